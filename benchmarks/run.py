@@ -1,0 +1,88 @@
+"""Time classlab beside its peers, and print a Markdown table per suite.
+
+python benchmarks/run.py [SUITE ...] [--only TEXT] [--cpu-time]
+"""
+
+import argparse
+import importlib
+import os
+import pickle
+import subprocess
+import sys
+import tempfile
+import venv
+from pathlib import Path
+from typing import Any
+
+from race import Race
+
+HERE = Path(__file__).resolve().parent
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"), "1")
+
+
+def peers_python() -> Path:
+    """The peers' interpreter, in an environment that is made on first use."""
+    folder, wanted = HERE / ".peers", HERE / "peers.txt"
+    python, installed = folder / "bin" / "python", folder / "peers.txt"
+    if not installed.exists() or installed.read_text() != wanted.read_text():
+        venv.create(folder, with_pip=True)
+        subprocess.run([python, "-m", "pip", "install", "--quiet", "-r", wanted], check=True)
+        installed.write_text(wanted.read_text())
+    return python
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{seconds * 1e3:.3g} ms"
+
+
+def table_row(race: Race, ours: dict[str, Any], peers: dict[str, dict[str, Any]]) -> str:
+    ratios = {name: peer["seconds"] / ours["seconds"] for name, peer in peers.items()}
+    fastest = min(ratios, key=ratios.__getitem__)
+    goals = [("", ratios[fastest], race.target)]
+    goals += [(f" ({name}: {ratios[name]:.3g}x)", ratios[name], goal) for name, goal in race.targets.items()]
+    verdict = "; ".join(f"{goal:g}x {'met' if got >= goal else '**missed**'}{of}" for of, got, goal in goals)
+    if differing := [name for name, peer in peers.items() if not race.agree(ours["answer"], peer["answer"])]:
+        verdict = f"**answers differ from {', '.join(differing)}**"
+    peer = peers[fastest]
+    return (
+        f"| {race.name} | {duration(ours['seconds'])} | {fastest}, {duration(peer['seconds'])} "
+        f"| {ratios[fastest]:.3g}x | {verdict} | {ours['megabytes']:.0f} / {peer['megabytes']:.0f} |"
+    )
+
+
+def run_suite(suite: str, only: str, clock: str) -> list[str]:
+    module = importlib.import_module(f"races.{suite}")
+    races = {index: race for index, race in enumerate(module.RACES) if only in race.name}
+    environment = {k: v for k, v in os.environ.items() if not k.startswith("OPENBLAS_")}
+    environment |= getattr(module, "THREADS", ONE_THREAD)
+    with tempfile.TemporaryDirectory() as folder:
+        for index, race in races.items():
+            Path(folder, f"{index}.inputs").write_bytes(pickle.dumps(race.inputs()))
+        for side, python in {"ours": sys.executable, "peers": peers_python()}.items():
+            command = [python, HERE / "contestant.py", suite, side, clock, folder]
+            subprocess.run(command, env=environment, stdout=sys.stderr, check=True)
+
+        def read(index: int, side: str) -> Any:
+            return pickle.loads(Path(folder, f"{index}.{side}").read_bytes())
+
+        return [table_row(race, read(i, "ours")["classlab"], read(i, "peers")) for i, race in races.items()]
+
+
+def main() -> int:
+    suites = sorted(path.stem for path in (HERE / "races").glob("[!_]*.py"))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("suites", nargs="*", default=suites, help=f"of: {', '.join(suites)}")
+    parser.add_argument("--only", default="", help="run the rows whose name holds this text")
+    parser.add_argument("--cpu-time", action="store_true", help="steadier than wall time on a busy machine")
+    options = parser.parse_args()
+    status = 0
+    for suite in options.suites:
+        rows = run_suite(suite, options.only, "process_time" if options.cpu_time else "perf_counter")
+        print(f"### {suite}\n\n| work | classlab | fastest peer | ratio | target | MB, ours / peer |")
+        print("| --- | --: | --: | --: | --- | --: |", *rows, "", sep="\n", flush=True)
+        status |= any("answers differ" in row for row in rows)
+    return status
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

@@ -1,0 +1,3 @@
+kind: holdout
+train_fraction: 0.8
+repeats: 20

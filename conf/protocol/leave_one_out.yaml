@@ -1,0 +1,1 @@
+kind: leave_one_out

@@ -1,0 +1,5 @@
+"""`python -m classlab`."""
+
+from classlab.cli import main
+
+raise SystemExit(main())

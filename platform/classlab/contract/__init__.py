@@ -1,0 +1,54 @@
+"""All that a plugin imports."""
+
+from sklearn.utils._param_validation import Interval, StrOptions
+
+from classlab.contract.dataset import Dataset, Note
+from classlab.contract.estimators import Classifier, Component, Distance, Transformer, smallest
+from classlab.contract.facts import Facts, Shape, facts_of
+from classlab.contract.kinds import (
+    Batch,
+    Floats,
+    Gaussians,
+    Integers,
+    Labels,
+    Precomputed,
+    Series,
+    Systems,
+    checked,
+    take,
+)
+from classlab.contract.reader import Reader
+from classlab.contract.view import Scene, View
+from classlab.errors import UserError, unknown
+from classlab.registry import resolve
+
+__all__ = [
+    "Batch",
+    "Classifier",
+    "Component",
+    "Dataset",
+    "Distance",
+    "Facts",
+    "Floats",
+    "Gaussians",
+    "Integers",
+    "Interval",
+    "Labels",
+    "Note",
+    "Precomputed",
+    "Reader",
+    "Scene",
+    "Series",
+    "Shape",
+    "StrOptions",
+    "Systems",
+    "Transformer",
+    "UserError",
+    "View",
+    "checked",
+    "facts_of",
+    "resolve",
+    "smallest",
+    "take",
+    "unknown",
+]

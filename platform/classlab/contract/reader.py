@@ -1,0 +1,5 @@
+"""Readers: a file, a folder or a simulation -> cases."""
+
+
+class Reader:
+    """A data format."""

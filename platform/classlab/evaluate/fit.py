@@ -1,0 +1,40 @@
+"""What one method left behind on one split."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A finished fit. Classes are positions in the data set's `classes`; cases are the split's test rows."""
+
+    predictions: NDArray[np.int16]
+    scores: NDArray[np.float32] | None = None
+    """(n_test, n_classes). A class that training lacked has probability 0, or else the score −∞."""
+    probabilistic: bool = False
+    """Whether the scores are probabilities."""
+    fit_seconds: float = 0.0
+    """Tuning included, and the full time of any work that was shared."""
+    predict_seconds: float = 0.0
+    tuned: Mapping[str, Any] = field(default_factory=dict)
+    """`{"crc.lam": 0.01}`."""
+    edges: Mapping[str, str] = field(default_factory=dict)
+    """The tuned values that won outright at the `lowest` or `highest` end of their grid."""
+    diagnostics: Mapping[str, float] = field(default_factory=dict)
+    """`{"svm.support_vectors": 212}`."""
+    views: Mapping[str, Any] = field(default_factory=dict)
+    """What each view collected, by its registry name; of the first split only."""
+    warnings: tuple[str, ...] = ()
+    """The distinct warnings that the steps gave."""
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A fit that raised, hung, killed its worker or returned nonsense."""
+
+    message: str
+    traceback: str = ""

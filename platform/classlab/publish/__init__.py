@@ -1,0 +1,1 @@
+"""Results -> console, files, page and MLflow."""

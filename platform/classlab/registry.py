@@ -1,0 +1,158 @@
+"""Entry points -> components. Nothing is imported until it is asked for by name."""
+
+import inspect
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+from typing import Any
+
+from classlab.errors import UserError, unknown
+
+ESTIMATOR_KINDS = ("transformer", "distance", "classifier")
+KINDS = (*ESTIMATOR_KINDS, "reader", "view")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One registered name. `target` is `module:attribute`, and `provider` the distribution that lists it."""
+
+    kind: str
+    name: str
+    target: str
+    provider: str
+
+    def load(self) -> Any:
+        """Import the registered class."""
+        try:
+            return EntryPoint(self.name, self.target, self.kind).load()
+        except (Exception, SystemExit) as error:
+            raise UserError(
+                f"The {self.kind} {self.name!r} from the package {self.provider} cannot be imported: "
+                f"{type(error).__name__}: {error}"
+            ) from error
+
+
+@cache
+def _installed() -> tuple[Entry, ...]:
+    points = entry_points()
+    return tuple(
+        Entry(kind, point.name, point.value, point.dist.name if point.dist else "unknown")
+        for kind in (*KINDS, "config")
+        for point in points.select(group=f"classlab.{kind}s")
+    )
+
+
+@cache
+def _scikit_learn(kind: str) -> tuple[Entry, ...]:
+    if kind not in ("transformer", "classifier"):
+        return ()
+    from sklearn.utils import all_estimators
+
+    return tuple(
+        Entry(kind, name, f"{cls.__module__}:{name}", "scikit-learn") for name, cls in all_estimators(kind)
+    )
+
+
+def entries(*kinds: str) -> list[Entry]:
+    """Everything registered under these kinds, by name."""
+    return sorted((entry for entry in _installed() if entry.kind in kinds), key=lambda entry: entry.name)
+
+
+def candidates(name: str, *kinds: str) -> list[Entry]:
+    """The entries that answer to `name`: registered ones, or else scikit-learn's classes."""
+    return [entry for entry in entries(*kinds) if entry.name == name] or [
+        entry for kind in kinds if name[:1].isupper() for entry in _scikit_learn(kind) if entry.name == name
+    ]
+
+
+def find(name: str, *kinds: str, where: str = "") -> Entry:
+    """The one entry called `name`, under the first of `kinds` that has it."""
+    found = candidates(name, *kinds)
+    if not found:
+        if other := candidates(name, *ESTIMATOR_KINDS):
+            place = f" in {where}" if where else ""
+            raise UserError(f"{name!r}{place} is a {other[0].kind}, but a {' or '.join(kinds)} is needed.")
+        known = entries(*kinds)
+        if name[:1].isupper():
+            known += [entry for kind in kinds for entry in _scikit_learn(kind)]
+        what = kinds[0] if len(kinds) == 1 else "component"
+        raise unknown(what, name, (entry.name for entry in known), where)
+    kind = min((entry.kind for entry in found), key=kinds.index)
+    first, *rivals = (entry for entry in found if entry.kind == kind)
+    if rivals:
+        claimants = " and ".join(f"{entry.provider} ({entry.target})" for entry in (first, *rivals))
+        raise UserError(f"The {kind} name {name!r} is taken by both {claimants}. Rename or uninstall one.")
+    return first
+
+
+@cache
+def parameters(cls: type) -> Mapping[str, Any]:
+    """A component's parameters and their defaults; `inspect.Parameter.empty` where there is none."""
+    return {
+        name: parameter.default
+        for name, parameter in inspect.signature(cls).parameters.items()
+        if parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
+    }
+
+
+def parts(cls: type) -> Mapping[str, str]:
+    """The parameters of a component that are themselves components, with their kinds."""
+    # `estimator` is what scikit-learn's ensembles and wrappers call theirs.
+    declared: Mapping[str, str] = getattr(cls, "parts", {"estimator": "classifier"})
+    return declared
+
+
+def check_names(cls: type, given: Iterable[str], where: str) -> None:
+    """Refuse a parameter that the component does not have, and a missing one that it needs."""
+    known, names = parameters(cls), list(given)
+    for name in names:
+        if name not in known:
+            raise unknown("parameter", name, known, where)
+    for name, default in known.items():
+        if default is inspect.Parameter.empty and name not in names:
+            raise UserError(f"{where} needs a value for its parameter {name!r}.")
+
+
+def name_and_parameters(kind: str, spec: str | Mapping[str, Any]) -> tuple[str, Mapping[str, Any]]:
+    """Take apart the two spellings of a component: `name` and `{name: {parameters}}`."""
+    if isinstance(spec, str):
+        return spec, {}
+    if len(spec) == 1:
+        [(name, values)] = spec.items()
+        if values is None or isinstance(values, Mapping):
+            return name, values or {}
+    raise UserError(f"A {kind} is written as a name or as {{name: {{parameters}}}}, not as {dict(spec)}.")
+
+
+def resolve(kind: str, spec: Any) -> Any:
+    """A component from `name` or `{name: {parameters}}`; an instance comes back as it is."""
+    if not isinstance(spec, str | Mapping):
+        return spec
+    name, values = name_and_parameters(kind, spec)
+    return _build(find(name, kind), values)
+
+
+def create(name: str, /, **values: Any) -> Any:
+    """Make any transformer, distance or classifier by name: `create("knn", k=3, distance="cosine")`."""
+    return _build(find(name, *ESTIMATOR_KINDS), values)
+
+
+def _build(entry: Entry, values: Mapping[str, Any]) -> Any:
+    cls = entry.load()
+    check_names(cls, values, entry.name)
+    for name, value in values.items():
+        if is_tuning(value):
+            raise UserError(
+                f"{entry.name}.{name} must be a value here. To tune it, put the step in a method: "
+                f"classlab.method({{{entry.name!r}: {{{name!r}: {value!r}}}}})."
+            )
+    kinds = parts(cls)
+    return cls(**{name: resolve(kinds[name], v) if name in kinds else v for name, v in values.items()})
+
+
+def is_tuning(value: object) -> bool:
+    """Whether a parameter's value asks for tuning: `tune`, `{tune: ...}` or `{between: ...}`."""
+    if isinstance(value, Mapping):
+        return "tune" in value or "between" in value
+    return isinstance(value, str) and value == "tune"

@@ -1,0 +1,65 @@
+"""A study as the record holds it: all that analysis and publishing start from."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from classlab.contract import Dataset, Integers
+from classlab.evaluate.fit import Failure, Fit
+
+
+@dataclass(frozen=True)
+class StoredMethod:
+    """A method, described in plain data."""
+
+    parameters: Mapping[str, Any]
+    """Flat, with defaults filled in: `{"spherical.alpha": 1.0, "crc.lam": "tune"}`."""
+    steps: tuple[str, ...]
+    family: str
+    """The method that a sweep made this one from; its own name if it was not swept."""
+    swept: Mapping[str, Any] = field(default_factory=dict)
+    """The values that the sweep gave it: `{"crc.lam": 0.01}`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    """One method on the splits of a block: a row of `summary.csv`, and a run in MLflow."""
+
+    method: str
+    key: str
+    """Changes whenever anything that bears on its predictions does."""
+    fits: Callable[[], Sequence[Fit | Failure]]
+    """Reads them, one per split. A study's class scores may not all fit in memory: keep none."""
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """The methods that met the same splits: one data set at one training fraction."""
+
+    dataset: str
+    train_fraction: float
+    tests: Sequence[Integers]
+    """The test cases of each split, ascending. All the other cases were trained on."""
+    rows: Sequence[Row]
+    protocol: str = "holdout"
+    """Its kind."""
+
+
+@dataclass(frozen=True, eq=False)
+class StoredStudy:
+    """A study whose fits have all been tried."""
+
+    name: str
+    metric: str
+    seed: int
+    datasets: Mapping[str, Dataset]
+    methods: Mapping[str, StoredMethod]
+    blocks: Sequence[Block]
+    claims: Sequence[Mapping[str, Any]] = ()
+    """As written in the config, and checked."""
+    notes: Sequence[str] = ()
+    """Sentences about the study as a whole, such as the methods that were left out for cost."""
+    config: str = ""
+    """The text of `config.yaml`."""
+    provenance: Mapping[str, Any] = field(default_factory=dict)
+    """The content of `provenance.json`."""

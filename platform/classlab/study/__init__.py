@@ -1,0 +1,1 @@
+"""YAML and overrides -> a typed, checked Study."""

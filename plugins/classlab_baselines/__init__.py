@@ -1,0 +1,1 @@
+"""The preprocessing steps and standard classifiers that other methods are measured against."""

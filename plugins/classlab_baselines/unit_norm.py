@@ -1,0 +1,20 @@
+"""Rows of unit length."""
+
+import numpy as np
+
+from classlab.contract import Facts, Floats, Transformer
+
+
+def unit_rows(X: Floats) -> Floats:
+    """x / ‖x‖ for each row x of (n_cases, n_features). A row of zeros stays as it is."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", X, X))
+    return X / np.where(lengths > 0, lengths, 1.0)[:, None]
+
+
+class UnitNorm(Transformer):
+    """Scale each case to unit Euclidean length."""
+
+    facts = Facts(learns=False)
+
+    def _transform(self, X: Floats) -> Floats:
+        return unit_rows(X)
