@@ -1,0 +1,1 @@
+"""Series as Gaussians, the KL divergence between them, and stationary subspace analysis."""
