@@ -1,0 +1,1 @@
+"""Polar maps, and classifiers that represent a case by the training cases."""

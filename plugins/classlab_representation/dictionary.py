@@ -1,0 +1,120 @@
+"""The training cases as atoms, and what each class's atoms contribute to a code.
+
+A set of codes is (n_lams, n_atoms, n_cases): one column for each case and each value of λ.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from typing import Self
+
+import numpy as np
+
+from classlab.contract import Floats, Integers
+from classlab_representation.inner_products import Kernel
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """The classes that have `size` atoms each. They lie side by side, so one batched product serves all."""
+
+    start: int
+    n_classes: int
+    size: int
+
+    def of(self, array: Floats) -> Floats:
+        """This group's part of (..., n_atoms, m), as a view (..., n_classes, size, m)."""
+        part = array[..., self.start : self.start + self.n_classes * self.size, :]
+        return part.reshape((*array.shape[:-2], self.n_classes, self.size, -1))
+
+
+@dataclass(frozen=True, eq=False)
+class Dictionary:
+    """Atoms (n_atoms, n_features), sorted by the size of their class and then by class."""
+
+    atoms: Floats
+    kernel: Kernel
+    rows: Integers
+    """Where each training row is among the atoms."""
+    places: Integers
+    """Where each class is in the order of the groups."""
+    groups: tuple[Group, ...]
+
+    @classmethod
+    def of(cls, X: Floats, y: Integers, kernel: Kernel) -> Self:
+        """Arrange the rows of `X`, whose classes `y` are numbered from 0 with no gap."""
+        sizes = np.bincount(y)
+        places = sizes.argsort(kind="stable").argsort()
+        order = places[y].argsort(kind="stable")
+        groups, start = [], 0
+        for size, equals in groupby(sorted(sizes.tolist())):
+            groups.append(Group(start, len(list(equals)), size))
+            start += groups[-1].n_classes * size
+        rows = np.empty_like(order)
+        rows[order] = np.arange(len(order))
+        return cls(X.take(order, axis=0), kernel, rows, places, tuple(groups))
+
+    @property
+    def is_tall(self) -> bool:
+        """Whether the features are known and fewer than the atoms, and so the cheaper space to work in."""
+        return self.kernel.is_linear and len(self.atoms) > self.atoms.shape[1]
+
+    def gram(self) -> Floats:
+        """(n_atoms, n_atoms) inner products."""
+        return self.kernel(self.atoms, self.atoms)
+
+    def class_grams(self, group: Group) -> Floats:
+        """(n_classes, size, size): the inner products within each class of a group."""
+        atoms = group.of(self.atoms)
+        return self.kernel(atoms, atoms)
+
+    @cached_property
+    def _small_grams(self) -> list[Floats | None]:
+        """Each group's `class_grams`, or None where its classes have enough atoms to span the features."""
+        limit = self.atoms.shape[1] if self.is_tall else np.inf
+        return [self.class_grams(group) if group.size < limit else None for group in self.groups]
+
+    def class_products(self, a: Floats, b: Floats) -> Floats:
+        """aᵢ·bᵢ over the atoms of each class i: (..., n_classes, n_cases)."""
+        return self._by_class([_column_products(group.of(a), group.of(b)) for group in self.groups])
+
+    def squared_residuals(self, codes: Floats, cases: "Cases") -> Floats:
+        """‖y − Aᵢxᵢ‖² for each class i: (n_lams, n_classes, n_cases)."""
+        parts = []
+        for group, grams in zip(self.groups, self._small_grams, strict=True):
+            x = group.of(codes)
+            if grams is None:  # These residuals can be tiny, and inner products would lose them in rounding.
+                errors = group.of(self.atoms).mT @ x
+                errors -= cases.X.T
+                parts.append(_column_products(errors, errors))
+            else:
+                fitted = grams @ x
+                fitted -= 2 * group.of(cases.correlations)
+                parts.append(_column_products(fitted, x) + cases.energies)
+        return self._by_class(parts)
+
+    def _by_class(self, parts: list[Floats]) -> Floats:
+        return np.concatenate(parts, axis=-2).take(self.places, axis=-2)
+
+
+@dataclass(frozen=True, eq=False)
+class Cases:
+    """Cases (n_cases, n_features) to represent, with the inner products that coding and scoring share."""
+
+    X: Floats
+    dictionary: Dictionary
+
+    @cached_property
+    def correlations(self) -> Floats:
+        """Aᵀy: (n_atoms, n_cases)."""
+        return self.dictionary.kernel(self.dictionary.atoms, self.X)
+
+    @cached_property
+    def energies(self) -> Floats:
+        """‖y‖²: (n_cases,)."""
+        return self.dictionary.kernel.diagonal(self.X)
+
+
+def _column_products(a: Floats, b: Floats) -> Floats:
+    products: Floats = np.einsum("...pm,...pm->...m", a, b)
+    return products

@@ -1,0 +1,86 @@
+"""What the classifiers with a squared penalty share: ridge solves, and short stand-ins for large classes."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.linalg import lapack
+
+from classlab.contract import Floats, Integers, Shape
+from classlab_representation.dictionary import Dictionary
+from classlab_representation.family import Representation, decades
+from classlab_representation.inner_products import Kernel
+
+_EPSILON = float(np.finfo(np.float64).eps)
+
+
+@dataclass(frozen=True, eq=False)
+class Ridge:
+    """(G + λI)⁻¹ = V diag(gains) Vᵀ, for Gram matrices G (..., p, p) and each λ."""
+
+    basis: Floats
+    gains: Floats
+    """(n_lams, ..., p, 1)."""
+
+    @classmethod
+    def of(cls, grams: Floats, lams: Floats) -> Self:
+        """One eigendecomposition serves every λ; a single λ needs only a Cholesky factor. Spends `grams`."""
+        size = grams.shape[-1]
+        diagonals = np.einsum("...ii->...i", grams)
+        diagonals *= 1 + 4 * size * _EPSILON  # Keeps G + λI definite where λ is lost in G's rounding.
+        if len(lams) > 1:
+            values, vectors = np.linalg.eigh(grams)
+            return cls(vectors, 1 / np.add.outer(lams, np.abs(values))[..., None])
+        diagonals += lams[0]
+        for gram in grams.reshape(-1, size, size):
+            factor, _ = lapack.dpotrf(gram.T, lower=True, overwrite_a=True)
+            gram.T[:], _ = lapack.dtrtri(factor, lower=True, overwrite_c=True)
+        return cls(grams, np.ones((1, *diagonals.shape, 1)))
+
+    def solve(self, targets: Floats) -> Floats:
+        """(n_lams, ..., p, m), from (..., p, m)."""
+        return self.basis @ (self.gains * (self.basis.mT @ targets))
+
+
+def stand_ins(atoms: Floats) -> Floats:
+    """R (d, d) with RᵀR = AᵀA, for atoms A (n, d)."""
+    factor, pivots, rank, _ = lapack.dpstrf(atoms.T @ atoms, tol=0.0)
+    factor[rank:] = 0.0
+    return np.triu(factor).take(pivots.argsort(), axis=1)
+
+
+class RidgeRepresentation(Representation):
+    """A squared penalty does not change when a class's atoms are mixed by a rotation.
+
+    So a class with more atoms than features is replaced by `stand_ins`, and a prediction costs the same
+    however many cases were trained on.
+    """
+
+    _lams = decades(1, -6)
+
+    def memory(self, shape: Shape) -> int:
+        return 0 if self.kernel == "linear" else 4 * 8 * shape.n_cases**2
+
+    def _dictionary(self, X: Floats, y: Integers, kernel: Kernel) -> Dictionary:
+        n_features = X.shape[1]
+        is_large = (np.bincount(y) > n_features) & kernel.is_linear
+        if not is_large.any():
+            self.replaced_ = None
+            return Dictionary.of(X, y, kernel)
+        large, kept = np.flatnonzero(is_large), np.flatnonzero(~is_large[y])
+        members = [np.flatnonzero(y == label) for label in large]
+        originals = [X.take(rows, axis=0) for rows in members]
+        self.replaced_ = np.concatenate([kept, *members]), originals
+        atoms = np.concatenate([X[kept], *map(stand_ins, originals)])
+        return Dictionary.of(atoms, np.concatenate([y[kept], large.repeat(n_features)]), kernel)
+
+    def _in_training_order(self, codes: Floats) -> Floats:
+        codes = super()._in_training_order(codes)
+        if self.replaced_ is None:
+            return codes
+        rows, originals = self.replaced_
+        starts = codes.shape[1] - self.n_features_in_ * np.arange(len(originals), 0, -1)
+        kept, *short = np.split(codes, starts, axis=1)
+        # A = QR with orthonormal Q, and a code x over R is the code Qx over A.
+        full = [x @ np.linalg.pinv(stand_ins(A)).T @ A.T for x, A in zip(short, originals, strict=True)]
+        return np.concatenate([kept, *full], axis=1).take(rows.argsort(), axis=1)
