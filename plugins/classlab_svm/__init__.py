@@ -1,0 +1,1 @@
+"""Support vector machines, with five ways to tell many classes apart."""

@@ -1,0 +1,76 @@
+"""Kernels, in two halves: a base matrix that no parameter changes, then a function of each entry.
+
+linear   u·v
+poly     (γ u·v + coef0)^degree
+sigmoid  tanh(γ u·v + coef0)
+rbf      exp(−γ ‖u − v‖²)
+chi2     exp(−γ Σ (u − v)² / (u + v))
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.metrics.pairwise import additive_chi2_kernel
+
+from classlab.contract import Floats, UserError
+
+KERNELS = ("linear", "poly", "rbf", "sigmoid", "chi2")
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """A kernel with all its parameters settled."""
+
+    name: str
+    gamma: float
+    degree: int
+    coef0: float
+
+    def __call__(self, A: Floats, B: Floats) -> Floats:
+        """The (n_a, n_b) kernel matrix."""
+        base = base_matrix(self.name, A, B)
+        return self.of(base, out=base)
+
+    def of(self, base: Floats, out: Floats) -> Floats:
+        """Write into `out` the kernel matrix that belongs to a base matrix."""
+        np.multiply(base, 1.0 if self.name == "linear" else self.gamma, out=out)
+        if self.name in ("rbf", "chi2"):
+            np.exp(out, out=out)
+        elif self.name == "sigmoid":
+            np.tanh(np.add(out, self.coef0, out=out), out=out)
+        elif self.name == "poly":
+            np.power(np.add(out, self.coef0, out=out), self.degree, out=out)
+        return out
+
+
+def base_matrix(name: str, A: Floats, B: Floats) -> Floats:
+    """(n_a, n_b): inner products, or the exponent of `rbf` and `chi2` at γ = 1."""
+    if name == "rbf":
+        return _negated_squared_distances(A, B)
+    return _negated_chi2_distances(A, B) if name == "chi2" else A @ B.T
+
+
+def scaled_gamma(name: str, X: Floats) -> float:
+    """The γ that suits the data's units: 1 / (n_features × variance); for `chi2`, 1 / the mean row sum."""
+    size = X.shape[1] * float(X.mean() if name == "chi2" else X.var())
+    return 1 / size if size > 0 else 1.0
+
+
+def _negated_squared_distances(A: Floats, B: Floats) -> Floats:
+    base: Floats = A @ B.T
+    base *= 2
+    base -= np.einsum("ij,ij->i", A, A)[:, None]
+    base -= np.einsum("ij,ij->i", B, B)
+    if A is B:
+        np.fill_diagonal(base, 0)
+    return np.minimum(base, 0, out=base)
+
+
+def _negated_chi2_distances(A: Floats, B: Floats) -> Floats:
+    if (least := min(A.min(), B.min())) < 0:
+        raise UserError(
+            f"Negative values in data, such as {least:.3g}, do not suit the chi2 kernel, which compares "
+            "histograms. Put `minmax: {clip: true}` before svm, or choose another kernel."
+        )
+    base: Floats = additive_chi2_kernel(*(np.require(M, requirements="W") for M in (A, B)))
+    return base
