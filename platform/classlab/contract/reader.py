@@ -1,5 +1,154 @@
-"""Readers: a file, a folder or a simulation -> cases."""
+"""Readers: a file, a folder or a simulation -> cases.
+
+A reader knows a format and nothing else. It returns a `Table` of named columns or ready-made `Cases`. The
+core types the columns, picks the label, pools a test part, builds series and audits the result.
+"""
+
+import bz2
+import gzip
+import lzma
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar
+
+from classlab.contract.dataset import Note
+from classlab.errors import UserError
+
+LIMITS: Mapping[str, int] = {
+    "bytes": 1_000_000_000,
+    "values": 100_000_000,
+    "rows": 20_000_000,
+    "columns": 200_000,
+    "cases": 1_000_000,
+    "classes": 1_000,
+}
+_OPENERS: Mapping[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+
+
+def check_size(name: str, **counts: int) -> None:
+    """Refuse data past `LIMITS`, before making room for it: `check_size("a.csv", rows=n, values=n * d)`."""
+    for what, count in counts.items():
+        if count > LIMITS[what]:
+            raise UserError(
+                f"{name} is too large: it holds {count:,} {what} or more, and the limit is "
+                f"{LIMITS[what]:,}. Use a part of it."
+            )
+
+
+@dataclass(frozen=True)
+class Source:
+    """What to read, and what the user said about it."""
+
+    path: Path
+    encoding: str | None = None
+    header: bool | None = None
+    """Whether a row names the columns; None leaves it to the reader."""
+    sheet: str | None = None
+    target: str | None = None
+
+    @property
+    def name(self) -> str:
+        """What messages call it."""
+        return self.path.name
+
+    @property
+    def suffix(self) -> str:
+        """In lower case, and without that of a compression: `.csv` for `a.CSV.gz`."""
+        packed = self.path.suffix.lower() in _OPENERS
+        return (Path(self.path.stem) if packed else self.path).suffix.lower()
+
+    def head(self, size: int = 4096) -> bytes:
+        """The first bytes, unpacked."""
+        with _OPENERS.get(self.path.suffix.lower(), open)(self.path, "rb") as file:
+            return bytes(file.read(size))
+
+    def content(self) -> bytes:
+        """All the bytes, unpacked."""
+        opener = _OPENERS.get(self.path.suffix.lower())
+        if opener is None:
+            return self.path.read_bytes()
+        with opener(self.path) as file:
+            while file.read(2**22):  # Measured first, so that a refusal needs no memory.
+                check_size(self.name, bytes=file.tell())
+            file.seek(0)
+            return bytes(file.read())
+
+    def text(self) -> str:
+        """The content as text, with the line ends it has."""
+        encoding = self.encoding or "utf-8"
+        try:
+            return self.content().decode(encoding).removeprefix("\ufeff")
+        except UnicodeDecodeError as error:
+            line = error.object.count(b"\n", 0, error.start) + 1
+            raise UserError(
+                f"{self.name}, line {line}: this is not text in the encoding {encoding}. Name the file's "
+                "encoding with --encoding: cp1252 for a Western Windows spreadsheet, utf-16 for its "
+                "'Unicode text'."
+            ) from error
+        except LookupError as error:
+            raise UserError(f"Unknown encoding {encoding!r}. Try utf-8, cp1252 or utf-16.") from error
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Named columns, the label's among them.
+
+    Leave text as text: the core decides which columns hold numbers, dates or categories, and which cells are
+    missing. A categorical (dictionary) column stays a category.
+    """
+
+    cells: Any
+    """A pandas DataFrame or a pyarrow Table."""
+    target: str | None = None
+    """With `group`, `case` and `time`: the column that has this role unless the user names another."""
+    group: str | None = None
+    case: str | None = None
+    time: str | None = None
+    named: bool = True
+    """False where the columns are merely numbered."""
+    place: Callable[[int], str] | None = None
+    """Says, for a message, where the row with this index is: `line 14`."""
+    notes: tuple[Note, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Cases:
+    """Numbers that are already laid out as a table or as series. NaN marks a gap."""
+
+    X: Any
+    """(n_cases, n_features), (n_cases, n_channels, n_times), or a list of (n_channels, n_times_i)."""
+    y: Any = None
+    """A label for each case; None if the source has none, as new cases may not."""
+    groups: Any = None
+    columns: Sequence[str] = ()
+    """The names of the features or channels; else they are numbered from 1."""
+    names: Sequence[str] | None = None
+    """What predictions and messages call each case."""
+    sparse: bool = False
+    """True where columns past the last that the source mentions hold zeros."""
+    notes: tuple[Note, ...] = ()
 
 
 class Reader:
-    """A data format."""
+    """A data format: write `read`. Or data that needs no file, such as a simulation: write `generate`.
+
+    The parameters of `__init__` are the reader's own options, which a data set gives under `options`. The
+    data set picks it with `reader: NAME`; without that, the reader that is surest of the file reads it.
+    """
+
+    suffixes: ClassVar[tuple[str, ...]] = ()
+    """In lower case, with the dot."""
+
+    @classmethod
+    def confidence(cls, source: Source) -> float:
+        """How sure it is that `source` has this format: 0 if not, 1 for its own suffix, 2 for a closer fit."""
+        return float(source.suffix in cls.suffixes)
+
+    def read(self, source: Source) -> Table | Cases:
+        """Read one file or folder, running nothing in it. A fault in it is a `UserError` that says where."""
+        raise UserError(f"{type(self).__name__} makes its own data and reads no file: remove `path`.")
+
+    def generate(self) -> Table | Cases:
+        """Make the data, the same each time."""
+        raise UserError(f"{type(self).__name__} reads a file: name it with `path`.")
