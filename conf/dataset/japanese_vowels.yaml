@@ -1,0 +1,6 @@
+# Japanese vowels: 270 + 370 utterances by 9 speakers, 12 channels, 7 to 29 steps.
+japanese_vowels:
+  file: JapaneseVowels/JapaneseVowels_TRAIN.ts
+  test_file: JapaneseVowels/JapaneseVowels_TEST.ts
+  url: https://timeseriesclassification.com/aeon-toolkit/JapaneseVowels.zip
+  reader: ts

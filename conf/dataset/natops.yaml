@@ -1,0 +1,6 @@
+# NATOPS gestures: 180 + 180 series of 6 hand signals, 24 channels, 51 steps.
+natops:
+  file: NATOPS/NATOPS_TRAIN.ts
+  test_file: NATOPS/NATOPS_TEST.ts
+  url: https://timeseriesclassification.com/aeon-toolkit/NATOPS.zip
+  reader: ts

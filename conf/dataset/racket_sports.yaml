@@ -1,0 +1,6 @@
+# Racket sports: 151 + 152 smart-watch series of 4 strokes, 6 channels, 30 steps.
+racket_sports:
+  file: RacketSports/RacketSports_TRAIN.ts
+  test_file: RacketSports/RacketSports_TEST.ts
+  url: https://timeseriesclassification.com/aeon-toolkit/RacketSports.zip
+  reader: ts

@@ -1,0 +1,31 @@
+"""The progress of a download, on standard error."""
+
+from rich.console import Console
+from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn, TimeRemainingColumn
+
+from classlab.contract.reader import check_size
+
+
+class DownloadBar:
+    """A Rich bar with the interface that pooch asks for. It also stops a download that grows too large."""
+
+    def __init__(self, url: str) -> None:
+        self.total = 0
+        columns = TextColumn("{task.description}", markup=False), BarColumn(), DownloadColumn()
+        self._progress = Progress(*columns, TimeRemainingColumn(), console=Console(stderr=True))
+        self._task = self._progress.add_task(f"Downloading {url.rsplit('/', 1)[-1]}")
+
+    def update(self, size: int) -> None:
+        """Count `size` more bytes."""
+        self._progress.start()
+        self._progress.update(self._task, total=self.total or None, advance=size)
+        check_size("The download", bytes=max(self.total, int(self._progress.tasks[0].completed)))
+
+    def reset(self) -> None:
+        """Count from 0 again."""
+        self._progress.reset(self._task)
+
+    def close(self) -> None:
+        """Leave the bar as it stands."""
+        if self._progress.live.is_started:
+            self._progress.stop()
