@@ -1,0 +1,3 @@
+# Linear discriminant analysis, with the shrinkage tuned.
+lda:
+  lda: {shrinkage: tune}

@@ -1,0 +1,4 @@
+# Logistic regression on standardised features, with C tuned.
+logistic:
+  standard: {}
+  logistic: {C: tune}

@@ -1,0 +1,3 @@
+# Always the commonest training label: the score to beat.
+majority:
+  majority: {}

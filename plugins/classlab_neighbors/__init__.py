@@ -1,0 +1,1 @@
+"""Nearest neighbours, and the distances between table rows and between series."""
