@@ -74,7 +74,7 @@ def divergences(A: Inverted, B: Inverted) -> Floats:
         [B.precisions[:, rows, columns] * halves, -pulls, np.full(len(b), -0.5), constants]
     )
     matrix: Floats = statistics @ weights.T
-    for far in np.flatnonzero(remoteness > _FAR):
+    for far in np.flatnonzero(remoteness > _FAR).tolist():
         matrix[:, far] = _divergences_to(A, B, far)
     return np.maximum(matrix, 0, out=matrix)
 

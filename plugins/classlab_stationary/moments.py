@@ -36,6 +36,16 @@ def moments(X: Series, n_slices: int = 1) -> Gaussians:
     return Gaussians(*span_moments(np.ascontiguousarray(X), starts.ravel(), sizes.ravel()))
 
 
+def pooled(gaussians: Gaussians, weights: Floats) -> tuple[Floats, Floats, Floats]:
+    """A mixture's mean, and its covariances within and between components. The weights sum to 1."""
+    n, d = gaussians.means.shape
+    offsets = gaussians.means - gaussians.means[0]
+    shift = weights @ offsets
+    offsets -= shift
+    within = (weights @ gaussians.covariances.reshape(n, -1)).reshape(d, d)
+    return gaussians.means[0] + shift, within, (offsets.T * weights) @ offsets
+
+
 def typical_variances(gaussians: Gaussians) -> Floats:
     """A positive variance per channel, in that channel's units: the median over the cases where it varies.
 

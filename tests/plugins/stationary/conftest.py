@@ -15,3 +15,18 @@ def kl_oracle():
         )
 
     return kl
+
+
+@pytest.fixture(scope="session")
+def mixture():
+    """Mixtures of steady sources and ones whose mean and scale drift, and the rows that unmix the steady."""
+
+    def make(n_cases, length, n_steady=3, n_drifting=2, seed=0):
+        rng = np.random.default_rng(seed)
+        sources = rng.normal(size=(n_cases, n_steady + n_drifting, length))
+        sources[:, n_steady:] *= np.exp(rng.normal(scale=0.7, size=(n_cases, n_drifting, 1)))
+        sources[:, n_steady:] += rng.normal(size=(n_cases, n_drifting, 1))
+        mixing = rng.normal(size=(n_steady + n_drifting,) * 2)
+        return mixing @ sources, np.linalg.inv(mixing)[:n_steady]
+
+    return make
