@@ -1,0 +1,4 @@
+# MiniRocket convolutions with ridge regression; needs classlab[aeon].
+minirocket:
+  channel_scale: {}
+  minirocket: {}
