@@ -3,9 +3,9 @@
 A set of codes is (n_lams, n_atoms, n_cases): one column for each case and each value of λ.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import groupby
+from itertools import accumulate, groupby, pairwise
 from typing import Self
 
 import numpy as np
@@ -39,6 +39,7 @@ class Dictionary:
     places: Integers
     """Where each class is in the order of the groups."""
     groups: tuple[Group, ...]
+    _class_grams: dict[int, Floats] = field(default_factory=dict, repr=False)
 
     @classmethod
     def of(cls, X: Floats, y: Integers, kernel: Kernel) -> Self:
@@ -63,16 +64,26 @@ class Dictionary:
         """(n_atoms, n_atoms) inner products."""
         return self.kernel(self.atoms, self.atoms)
 
+    def class_slices(self) -> list[slice]:
+        """The atoms of each class, in the order of the groups."""
+        ends = accumulate(group.size for group in self.groups for _ in range(group.n_classes))
+        return [slice(start, end) for start, end in pairwise([0, *ends])]
+
+    def spans(self, group: Group) -> bool:
+        """Whether each class of a group has as many atoms as there are features."""
+        return self.is_tall and group.size >= self.atoms.shape[1]
+
     def class_grams(self, group: Group) -> Floats:
         """(n_classes, size, size): the inner products within each class of a group."""
-        atoms = group.of(self.atoms)
-        return self.kernel(atoms, atoms)
+        if group.start not in self._class_grams:
+            atoms = group.of(self.atoms)
+            self._class_grams[group.start] = self.kernel(atoms, atoms)
+        return self._class_grams[group.start]
 
-    @cached_property
-    def _small_grams(self) -> list[Floats | None]:
-        """Each group's `class_grams`, or None where its classes have enough atoms to span the features."""
-        limit = self.atoms.shape[1] if self.is_tall else np.inf
-        return [self.class_grams(group) if group.size < limit else None for group in self.groups]
+    def class_energies(self, codes: Floats) -> Floats:
+        """‖Aᵢxᵢ‖² for each class i: (n_lams, n_classes, n_cases)."""
+        parts = [_column_products(self.class_grams(g) @ g.of(codes), g.of(codes)) for g in self.groups]
+        return self._by_class(parts)
 
     def class_products(self, a: Floats, b: Floats) -> Floats:
         """aᵢ·bᵢ over the atoms of each class i: (..., n_classes, n_cases)."""
@@ -81,14 +92,16 @@ class Dictionary:
     def squared_residuals(self, codes: Floats, cases: "Cases") -> Floats:
         """‖y − Aᵢxᵢ‖² for each class i: (n_lams, n_classes, n_cases)."""
         parts = []
-        for group, grams in zip(self.groups, self._small_grams, strict=True):
+        for group in self.groups:
             x = group.of(codes)
-            if grams is None:  # These residuals can be tiny, and inner products would lose them in rounding.
+            if self.spans(
+                group
+            ):  # Then residuals can be tiny, and inner products would lose them in rounding.
                 errors = group.of(self.atoms).mT @ x
                 errors -= cases.X.T
                 parts.append(_column_products(errors, errors))
             else:
-                fitted = grams @ x
+                fitted = self.class_grams(group) @ x
                 fitted -= 2 * group.of(cases.correlations)
                 parts.append(_column_products(fitted, x) + cases.energies)
         return self._by_class(parts)

@@ -55,34 +55,34 @@ class Representation(Classifier):
 
     def encode(self, X: Any) -> Floats:
         """The codes: (n_cases, n_training_cases), in the order of the training rows."""
-        blocks = _blocks(self._new_data(X), self.dictionary_, 1)
+        blocks = self._blocks(self._new_data(X))
         return np.concatenate([self._in_training_order(self.coder_(cases)[0].T) for cases in blocks])
 
     def _fit(self, X: Floats, y: Integers) -> None:
-        self._prepare(X, y, np.array([self.lam], dtype=np.float64))
+        self._prepare(X, y, [self.lam])
 
     def _class_scores(self, X: Floats) -> Floats:
-        scores: Floats = self._scores(X, 1)[0]
+        scores: Floats = self._scores(X)[0]
         return scores
 
     def _path_scores(
         self, X: Floats, y: Integers, X_new: Floats, settings: Sequence[Mapping[str, Any]]
     ) -> Floats:
-        self._prepare(
-            X, y, np.array([setting.get("lam", self.lam) for setting in settings], dtype=np.float64)
-        )
-        return self._scores(X_new, len(settings))
+        self._prepare(X, y, [setting.get("lam", self.lam) for setting in settings])
+        return self._scores(X_new)
 
-    def _prepare(self, X: Floats, y: Integers, lams: Floats) -> None:
+    def _prepare(self, X: Floats, y: Integers, lams: Sequence[float]) -> None:
+        self.lams_ = np.array(lams, dtype=np.float64)
         self.dictionary_ = self._dictionary(X, y, Kernel.fitted(X, self.kernel, self.gamma, self.degree))
-        self.coder_ = self._coder(self.dictionary_, lams)
+        self.coder_ = self._coder(self.dictionary_, self.lams_)
 
-    def _scores(self, X: Floats, n_lams: int) -> Floats:
-        blocks = _blocks(X, self.dictionary_, n_lams)
-        squares = np.concatenate(
-            [self._squared_misfits(self.coder_(cases), cases) for cases in blocks], axis=2
-        )
-        scores: Floats = -np.sqrt(np.maximum(squares, 0.0)).mT
+    def _blocks(self, X: Floats) -> Iterator[Cases]:
+        size = max(_LEAST_BLOCK, _BLOCK_ENTRIES // (len(self.lams_) * len(self.dictionary_.atoms)))
+        return (Cases(X[start : start + size], self.dictionary_) for start in range(0, len(X), size))
+
+    def _scores(self, X: Floats) -> Floats:
+        squares = [self._squared_misfits(self.coder_(cases), cases) for cases in self._blocks(X)]
+        scores: Floats = -np.sqrt(np.maximum(np.concatenate(squares, axis=2), 0.0)).mT
         return scores
 
     def _dictionary(self, X: Floats, y: Integers, kernel: Kernel) -> Dictionary:
@@ -97,8 +97,3 @@ class Representation(Classifier):
     def _squared_misfits(self, codes: Floats, cases: Cases) -> Floats:
         """(n_lams, n_classes, n_cases). A case goes to the class with the smallest."""
         return self.dictionary_.squared_residuals(codes, cases)
-
-
-def _blocks(X: Floats, dictionary: Dictionary, n_lams: int) -> Iterator[Cases]:
-    size = max(_LEAST_BLOCK, _BLOCK_ENTRIES // (n_lams * len(dictionary.atoms)))
-    return (Cases(X[start : start + size], dictionary) for start in range(0, len(X), size))

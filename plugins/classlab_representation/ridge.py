@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from classlab.contract import Floats, Integers, Shape
-from classlab_representation.dictionary import Dictionary
+from classlab_representation.dictionary import Dictionary, Group
 from classlab_representation.family import Representation, decades
 from classlab_representation.inner_products import Kernel
 
@@ -40,6 +40,23 @@ class Ridge:
     def solve(self, targets: Floats) -> Floats:
         """(n_lams, ..., p, m), from (..., p, m)."""
         return self.basis @ (self.gains * (self.basis.mT @ targets))
+
+
+@dataclass(frozen=True, eq=False)
+class ClassRidge:
+    """(weight · D + λI)⁻¹, where D holds the Gram matrix of each class on its diagonal."""
+
+    ridges: tuple[tuple[Group, Ridge], ...]
+
+    @classmethod
+    def of(cls, dictionary: Dictionary, weight: float, lams: Floats) -> Self:
+        """Factor every class."""
+        return cls(tuple((g, Ridge.of(weight * dictionary.class_grams(g), lams)) for g in dictionary.groups))
+
+    def solve(self, targets: Floats) -> Floats:
+        """(n_lams, n_atoms, m), from (n_atoms, m)."""
+        parts = [ridge.solve(group.of(targets)) for group, ridge in self.ridges]
+        return np.concatenate([part.reshape(len(part), -1, targets.shape[1]) for part in parts], axis=1)
 
 
 def stand_ins(atoms: Floats) -> Floats:

@@ -1,0 +1,4 @@
+# CRC with an RBF kernel.
+kcrc:
+  minmax: {}
+  crc: {kernel: rbf, lam: tune}

@@ -1,0 +1,4 @@
+# LRC with an RBF kernel.
+klrc:
+  minmax: {}
+  lrc: {kernel: rbf, lam: tune}

@@ -1,0 +1,5 @@
+# Sparse representation (SRC): lasso codes over all training cases.
+src:
+  minmax: {}
+  unit_norm: {}
+  src: {lam: 0.001}
