@@ -8,6 +8,10 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Codes = NDArray[np.integer]
+Scores = NDArray[np.floating]
+
+_PAIRS_A_CLASS = 800
+"""Comparing this many pairs of cases costs about as much as ranking the cases for one class."""
 
 
 def confusion(truth: Codes, predicted: Codes, n_classes: int) -> Floats:
@@ -36,6 +40,21 @@ def tally(truth: Codes, predicted: Codes, n_classes: int) -> Tally:
         actual=np.broadcast_to(np.bincount(truth, minlength=n_classes).astype(np.float64), shape),
         predicted=np.bincount(cells, minlength=size).reshape(shape).astype(np.float64),
         correct=np.bincount(cells, (rows == truth).ravel(), size).reshape(shape).astype(np.float64),
+    )
+
+
+def tally_parts(
+    truth: Codes, predicted: Codes, n_classes: int, parts: Codes, weights: Floats | None = None
+) -> Tally:
+    """A tally (n_parts, n_classes) of each part of the cases. The arguments are all (n,)."""
+    offsets, size = parts * n_classes, (int(parts.max()) + 1) * n_classes
+    weights = np.ones(len(truth)) if weights is None else weights
+
+    def count(classes: Codes, amounts: Floats) -> Floats:
+        return np.asarray(np.bincount(offsets + classes, amounts, size), np.float64).reshape(-1, n_classes)
+
+    return Tally(
+        count(truth, weights), count(predicted, weights), count(truth, weights * (truth == predicted))
     )
 
 
@@ -69,35 +88,78 @@ def kappa(counts: Tally) -> Floats:
     return agreement
 
 
-def roc_auc(truth: Codes, scores: NDArray[np.floating]) -> float:
-    """The mean one-against-rest area of the classes that occur, from scores (n, n_classes); NaN with one.
+def _leads(scores: Scores) -> Scores:
+    """With two classes, cases are ranked by one's lead over the other, as `decision_function` ranks them."""
+    return scores - scores[:, ::-1] if scores.shape[1] == 2 else scores
 
-    With two classes, cases are ranked by the second's lead, as `decision_function` ranks them.
+
+def placements(truth: Codes, scores: Scores) -> tuple[NDArray[np.bool_], Floats]:
+    """For each class that occurs, against the rest: its cases, and how well each case is ranked.
+
+    Both are (n_present, n). A case's placement is the share of the other side that it is on the right
+    side of, with ties as halves (DeLong et al., 1988). Its mean over either side is the area under the curve.
     """
     present = np.flatnonzero(np.bincount(truth))
-    if len(present) < 2:
-        return float("nan")
-    if scores.shape[1] == 2:
-        scores = scores - scores[:, ::-1]
-    columns = scores.T[present]
-    order = columns.argsort(axis=1)
-    ranked = np.take_along_axis(columns, order, axis=1)
-    # Tied scores share the mean of the first and last place of their run.
-    places = np.arange(len(truth))
+    columns = _leads(scores).T[present]
+    rows, order = np.arange(len(present))[:, None], columns.argsort(axis=1)
+    ranked, positive = columns[rows, order], truth[order] == present[:, None]
+    # Tied scores form a run, from the place `first` up to but not including `last`.
     starts = np.ones(ranked.shape, dtype=bool)
     starts[:, 1:] = ranked[:, 1:] != ranked[:, :-1]
-    first = np.maximum.accumulate(np.where(starts, places, 0), axis=1)
-    last = np.minimum.accumulate(np.where(np.roll(starts, -1, 1), places, len(truth))[:, ::-1], 1)[:, ::-1]
-    positive = truth[order] == present[:, None]
-    n_positive = positive.sum(1)
-    wins = ((first + last) * positive).sum(1) / 2 - n_positive * (n_positive - 1) / 2
-    return float(np.mean(wins / (n_positive * (len(truth) - n_positive))))
+    bounds = np.append(np.flatnonzero(starts), starts.size)
+    first, last = bounds[:-1], bounds[1:]
+    seen, lengths = np.append(0, positive.cumsum()), last - first
+    n_positive = positive.sum(axis=1, keepdims=True)
+    below = np.repeat((first + last) / 2, lengths).reshape(ranked.shape) - rows * len(truth)
+    positives_below = np.repeat((seen[first] + seen[last]) / 2, lengths).reshape(ranked.shape)
+    positives_below -= n_positive.cumsum(axis=0) - n_positive
+    shares = np.empty(ranked.shape)
+    shares[rows, order] = np.where(
+        positive, (below - positives_below) / (len(truth) - n_positive), 1 - positives_below / n_positive
+    )
+    return truth == present[:, None], shares
 
 
-def log_loss(truth: Codes, probabilities: NDArray[np.floating]) -> float:
-    """The mean of −ln p(true class), with p no less than 1e-15."""
+def _places_by_pairs(truth: Codes, columns: Scores) -> Floats:
+    """For each case, how many score less for its class, with ties (itself among them) as halves."""
+    rivals = columns[truth]
+    own = rivals.diagonal()[:, None]
+    places: Floats = np.add(rivals < own, rivals <= own, dtype=np.uint8).sum(axis=1) / 2
+    return places
+
+
+def _places_by_sorting(truth: Codes, columns: Scores) -> Floats:
+    places = np.empty(len(truth))
+    for code in np.flatnonzero(np.bincount(truth)):
+        ranked, members = np.sort(columns[code]), truth == code
+        own = columns[code][members]
+        places[members] = (ranked.searchsorted(own, "left") + ranked.searchsorted(own, "right")) / 2
+    return places
+
+
+def roc_auc(truth: Codes, scores: Scores) -> float:
+    """The mean one-against-rest area of the classes that occur, from scores (n, n_classes); NaN with one."""
+    n, sizes = len(truth), np.bincount(truth)
+    n_present = np.count_nonzero(sizes)
+    if n_present < 2:
+        return float("nan")
+    places = _places_by_pairs if n * n < _PAIRS_A_CLASS * n_present else _places_by_sorting
+    size = sizes[truth]
+    # On average a case is placed above half of its own class, which is no win.
+    wins = places(truth, _leads(scores).T) - size / 2
+    return float((wins / (size * (n - size))).sum() / n_present)
+
+
+def losses(truth: Codes, probabilities: Scores) -> Floats:
+    """Each case's −ln p(true class), with p no less than 1e-15."""
     of_truth = probabilities[np.arange(len(truth)), truth].astype(np.float64)
-    return float(-np.log(np.maximum(of_truth, 1e-15)).mean())
+    loss: Floats = -np.log(np.maximum(of_truth, 1e-15))
+    return loss
+
+
+def log_loss(truth: Codes, probabilities: Scores) -> float:
+    """The mean of `losses`."""
+    return float(losses(truth, probabilities).mean())
 
 
 OF_PREDICTIONS: dict[str, Callable[[Tally], Floats]] = {
@@ -106,7 +168,7 @@ OF_PREDICTIONS: dict[str, Callable[[Tally], Floats]] = {
     "f1_macro": f1_macro,
     "kappa": kappa,
 }
-OF_SCORES: dict[str, Callable[[Codes, NDArray[np.floating]], float]] = {
+OF_SCORES: dict[str, Callable[[Codes, Scores], float]] = {
     "roc_auc": roc_auc,
     "log_loss": log_loss,
 }

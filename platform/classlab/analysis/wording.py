@@ -1,0 +1,104 @@
+"""How figures and names are written, wherever people read them."""
+
+import json
+import math
+from collections.abc import Iterable
+from itertools import accumulate
+from typing import Any
+
+from classlab.analysis.design import Design
+
+METRIC_NAMES = {
+    "accuracy": "accuracy",
+    "balanced_accuracy": "balanced accuracy",
+    "f1_macro": "macro F1",
+    "kappa": "kappa",
+    "roc_auc": "ROC AUC",
+    "log_loss": "log loss",
+}
+ABSENT = "–"
+_LIST_WIDTH = 36
+
+
+def in_percent(metric: str) -> bool:
+    """Whether a metric is written in hundredths."""
+    return metric not in ("kappa", "roc_auc", "log_loss")
+
+
+def number(metric: str, value: float) -> str:
+    """A score without its unit: `76.8`, or `0.912`."""
+    if math.isnan(value):
+        return ABSENT
+    return f"{100 * value:z.1f}" if in_percent(metric) else f"{value:z.3f}"
+
+
+def score(metric: str, value: float) -> str:
+    """A score: `76.8%`, or `0.912`."""
+    return number(metric, value) + "%" * in_percent(metric)
+
+
+def gap(metric: str, value: float) -> str:
+    """A difference of scores: `4.2 points`, or `0.031`."""
+    return number(metric, value) + " points" * in_percent(metric)
+
+
+def heading(metric: str) -> str:
+    """A metric with its unit, for a column or an axis."""
+    return METRIC_NAMES[metric] + " (%)" * in_percent(metric)
+
+
+def duration(seconds: float) -> str:
+    """`0.31 ms`, `12 ms`, `3.4 s`."""
+    if math.isnan(seconds):
+        return ABSENT
+    amount, unit = (1e3 * seconds, "ms") if seconds < 0.9995 else (seconds, "s")
+    return f"{amount:,.0f} {unit}" if amount >= 9.95 else f"{amount:.2g} {unit}"
+
+
+def p_value(p: float) -> str:
+    """`0.034`, or `< 0.001`."""
+    return f"{p:.3f}" if p >= 0.001 else "< 0.001"
+
+
+def fraction(train_fraction: float) -> str:
+    """`80%`."""
+    return f"{100 * train_fraction:.3g}%"
+
+
+def value(setting: Any) -> str:
+    """A parameter's value, much as YAML has it."""
+    if isinstance(setting, float):
+        return f"{setting:.6g}"
+    return setting if isinstance(setting, str) else json.dumps(setting, ensure_ascii=False, default=str)
+
+
+def counted(n: int, noun: str) -> str:
+    """`1 split`, `20 splits`."""
+    return f"{n:,} {noun}" + ("" if n == 1 else "es" if noun.endswith("s") else "s")
+
+
+def listed(names: Iterable[str], joint: str = "and") -> str:
+    """`a, b and c`; where that would run long, `a, b and 12 others`."""
+    shown = list(dict.fromkeys(names))
+    n_fitting = max(1, sum(end <= _LIST_WIDTH for end in accumulate(len(name) + 2 for name in shown)))
+    if len(shown) > n_fitting + 1:
+        shown[n_fitting:] = [counted(len(shown) - n_fitting, "other")]
+    return f" {joint} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def first_line(message: str, most: int = 300) -> str:
+    """The start of a message, as a sentence."""
+    line = next(iter(message.strip().splitlines()), "")
+    return f"{line[: most - 1]}…" if len(line) > most else line + "." * (not line.endswith((".", "?", "!")))
+
+
+def protocol(design: Design) -> str:
+    """How a block was split: `20 random splits, 80% to train`."""
+    n, share = len(design.sizes), fraction(design.block.train_fraction)
+    return {
+        "holdout": f"{counted(n, 'random split')}, {share} to train",
+        "cv": f"cross-validation, {n:,} splits, {share} to train",
+        "fixed": f"its own test part of {counted(len(design.cases), 'case')}",
+        "leave_one_out": "leave-one-out",
+        "leave_one_group_out": f"{n:,} groups, each left out in turn",
+    }.get(design.block.protocol, counted(n, "split"))

@@ -1,0 +1,194 @@
+"""The tables that people read, as text. The console, the page, LaTeX and Markdown each set them."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from classlab.analysis import Analysis, wording
+from classlab.analysis.claims import Judgement
+from classlab.analysis.contest import Contest, by_dataset
+from classlab.analysis.ranking import Ranking
+from classlab.analysis.results import Result
+from classlab.analysis.wording import ABSENT, counted
+from classlab.metrics import direction
+
+_MOST_COLUMNS = 6
+
+
+@dataclass(frozen=True)
+class Cell:
+    """Plain text, never markup."""
+
+    text: str
+    mark: str = ""
+    """A standing, such as `best` or `tied`, or a claim's outcome."""
+    order: float | None = None
+    """What a column of figures sorts by."""
+    method: str | None = None
+    """The method whose colour goes beside it."""
+    span: tuple[float, float, float] | None = None
+    """An interval to draw: its start, its mean and its end, each from 0 to 1."""
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first `n_words` columns hold words, and the rest figures."""
+
+    name: str
+    caption: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    n_words: int = 1
+
+    @property
+    def marks(self) -> set[str]:
+        """Those that occur in it."""
+        return {cell.mark for row in self.rows for cell in row}
+
+
+def method_cell(method: str) -> Cell:
+    """A method's name."""
+    return Cell(method, method=method)
+
+
+def score_cell(contest: Contest, method: str, metric: str) -> Cell:
+    """A mean score. That of the contest's own metric is marked with the method's standing."""
+    result = contest.results.get(method)
+    mark = contest.standing(method) if metric == contest.metric else ""
+    if result is None or metric not in result.means:
+        return Cell("failed" if mark == "failed" else ABSENT, mark)
+    return Cell(wording.number(metric, result.means[metric]), mark, result.means[metric])
+
+
+def interval_cell(result: Result, metric: str) -> Cell:
+    """`71.2 to 82.4`."""
+    low, high = result.intervals.get(metric, (math.nan, math.nan))
+    if math.isnan(low):
+        return Cell(ABSENT)
+    return Cell(f"{wording.number(metric, low)} to {wording.number(metric, high)}", order=low)
+
+
+def time_cell(result: Result, name: str) -> Cell:
+    """The mean of `fit_seconds` or `predict_seconds`."""
+    return Cell(wording.duration(result.means.get(name, math.nan)), order=result.means.get(name))
+
+
+def in_order(contests: Sequence[Contest]) -> list[str]:
+    """The methods of these contests by their mean score. Those that lack some scores come last."""
+
+    def place(method: str) -> tuple[int, float]:
+        scores = [contest.scores[method] for contest in contests if method in contest.scores]
+        return -len(scores), round(-direction(contests[0].metric) * fmean(scores or [0]), 12)
+
+    return sorted(dict.fromkeys(method for contest in contests for method in contest.results), key=place)
+
+
+def results(analysis: Analysis, n_other_metrics: int = 2) -> list[Table]:
+    """The study's scores: in detail for one block, and else methods against fractions or data sets."""
+    contests, groups = analysis.contests, by_dataset(analysis.contests)
+    if len(contests) == 1:
+        return [_detail(contests[0], n_other_metrics)]
+    scored = wording.heading(contests[0].metric)
+    if len(groups) == len(contests):
+        protocols = {wording.protocol(contest.design) for contest in contests}
+        caption = f"Mean {scored} by data set" + (f": {min(protocols)}" if len(protocols) == 1 else "")
+        return _grids("results", caption, contests, list(groups))
+    return [
+        table
+        for name, group in groups.items()
+        for table in _grids(
+            f"results-{name}",
+            f"{name}: {scored} by training fraction, {counted(len(group[0].design.sizes), 'split')} each; "
+            + _majority(group[-1]),
+            group,
+            [wording.fraction(contest.train_fraction) for contest in group],
+        )
+    ]
+
+
+def _majority(contest: Contest) -> str:
+    return f"majority class {wording.score('accuracy', contest.design.majority_rate)}"
+
+
+def _detail(contest: Contest, n_other_metrics: int) -> Table:
+    metric, data = contest.metric, contest.design.data
+    short = {"accuracy": "accuracy", "balanced_accuracy": "balanced", "f1_macro": "macro F1"}
+    others = [name for name in short if name != metric][:n_other_metrics]
+    rows = [
+        [
+            method_cell(method),
+            score_cell(contest, method, metric),
+            interval_cell(contest.results[method], metric),
+            *(score_cell(contest, method, other) for other in others),
+            time_cell(contest.results[method], "fit_seconds"),
+        ]
+        for method in in_order([contest])
+    ]
+    caption = (
+        f"{contest.dataset}: {counted(len(data.y), 'case')}, {counted(len(data.classes), 'class')}; "
+        f"{wording.protocol(contest.design)}; {_majority(contest)}"
+    )
+    header = ["method", wording.heading(metric), "95% interval", *(short[name] for name in others), "fit"]
+    return Table("results", caption, header, rows)
+
+
+def _grids(name: str, caption: str, contests: Sequence[Contest], titles: Sequence[str]) -> list[Table]:
+    methods, tables = in_order(contests), []
+    width = math.ceil(len(contests) / math.ceil(len(contests) / _MOST_COLUMNS))
+    for start in range(0, len(contests), width):
+        part = slice(start, start + width)
+        rows = [[method_cell(m), *(score_cell(c, m, c.metric) for c in contests[part])] for m in methods]
+        if len({contest.dataset for contest in contests}) > 1:
+            rates = [contest.design.majority_rate for contest in contests[part]]
+            floor = [Cell(wording.number("accuracy", rate), order=rate) for rate in rates]
+            rows.append([Cell("majority class (%)", "baseline"), *floor])
+        tables.append(Table(name, caption, ["method", *titles[part]], rows))
+    return tables
+
+
+def ranks(ranking: Ranking) -> Table:
+    """Mean ranks across data sets."""
+    first = next(iter(ranking.mean_ranks))
+
+    def standing(method: str) -> str:
+        return "best" if method == first else "worse" if (first, method) in ranking.different else "tied"
+
+    rows = [
+        [method_cell(method), Cell(f"{rank:.2f}", standing(method), rank)]
+        for method, rank in ranking.mean_ranks.items()
+    ]
+    return Table("ranks", f"Mean rank over {ranking.n_datasets} data sets", ["method", "mean rank"], rows)
+
+
+def claims(judgements: Sequence[Judgement]) -> Table:
+    """Each claimed figure beside the measured one."""
+    return Table(
+        "claims",
+        "Claimed and measured leads, in points",
+        ["data set", "claim", "outcome", "claimed", "measured", "interval"],
+        [_claim_row(judgement) for judgement in judgements],
+        n_words=3,
+    )
+
+
+def _claim_row(judgement: Judgement) -> list[Cell]:
+    claim, found = judgement.claim, judgement.finding
+    text = f"{(' and ' if claim.everywhere else ' or ').join(claim.methods)} over {claim.rival}"
+    if claim.metric != "accuracy":
+        text += f" in {wording.METRIC_NAMES[claim.metric]}"
+    if len(claim.train_fractions) == 1:
+        text += f" at {wording.fraction(claim.train_fractions[0])}"
+    elif claim.train_fractions:
+        ends = " to ".join(wording.fraction(end(claim.train_fractions)) for end in (min, max))
+        text += f" at {'all' if claim.everywhere else 'any'} of {ends}"
+    return [
+        Cell(claim.dataset),
+        Cell(text),
+        Cell(judgement.outcome, judgement.outcome),
+        Cell(f"{claim.points:g}" if claim.points else "> 0", order=claim.points),
+        Cell(ABSENT) if math.isnan(found.points) else Cell(f"{found.points:+z.1f}", order=found.points),
+        Cell(ABSENT)
+        if math.isnan(found.low)
+        else Cell(f"{found.low:z.1f} to {found.high:z.1f}", order=found.low),
+    ]
