@@ -65,7 +65,12 @@ class StationarySources(Component):
 
     def tuning_grid(self, shape: Shape) -> Mapping[str, Sequence[Any]]:
         counts = {share_of(shape.n_channels, sixths / 6) for sixths in range(2, 6)}
-        return {"n_stationary": sorted(counts), "solver": ("analytic", "optimised"), "ridge": RIDGE_GRID}
+        # A tie goes to more sources: dropping a useful one costs more than keeping a useless one.
+        return {
+            "n_stationary": sorted(counts, reverse=True),
+            "solver": ("analytic", "optimised"),
+            "ridge": RIDGE_GRID,
+        }
 
     def refusal(self, shape: Shape) -> str | None:
         try:

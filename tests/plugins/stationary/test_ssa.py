@@ -106,7 +106,7 @@ def test_more_sources_than_channels_are_refused(mixture):
 
 
 @pytest.mark.parametrize(
-    ("n_channels", "grid"), [(1, [1]), (2, [1]), (6, [2, 3, 4, 5]), (60, [20, 30, 40, 50])]
+    ("n_channels", "grid"), [(1, [1]), (2, [1]), (6, [5, 4, 3, 2]), (60, [50, 40, 30, 20])]
 )
 def test_the_grid_follows_the_channels(n_channels, grid):
     assert SSA().tuning_grid(Shape(9, 2, 99, n_channels))["n_stationary"] == grid

@@ -23,7 +23,8 @@ def problem(aspect, n_cases=120):
     elif aspect == "phases":
         sources[:, 0] += np.outer(2 * y - 1, np.linspace(-1.5, 1.5, 30))
     else:
-        sources[:, :2] += (2 * y - 1)[:, None, None] * np.roll(sources[:, :2], 1, axis=2)
+        changes = sources - sources.mean(axis=2, keepdims=True)
+        sources += (2 * y - 1)[:, None, None] * np.roll(changes, 1, axis=2)
     return rng.normal(size=(4, 4)) @ sources, y
 
 
