@@ -6,7 +6,7 @@ import numpy as np
 
 from classlab.contract import Floats, UserError
 from classlab.contract.reader import Cases, Reader, Source
-from classlab_readers.numerals import split_numbers
+from classlab_readers.fields import split_numbers
 
 _FILE = re.compile(r"([a-z_]+)_(\d+)\.txt")
 _N_TRIALS, _N_JOINTS, _N_TAXELS = 20, 9, 12

@@ -4,7 +4,7 @@ import numpy as np
 
 from classlab.contract import UserError
 from classlab.contract.reader import Cases, Reader, Source
-from classlab_readers.numerals import at_line, numbered_lines, split_numbers
+from classlab_readers.fields import at_line, numbered_lines, split_numbers
 
 _CHANNELS = ("Fx", "Fy", "Fz", "Tx", "Ty", "Tz")
 

@@ -21,4 +21,6 @@ class SklearnSet(Reader):
         if self.name not in _NAMES:
             raise unknown("scikit-learn data set", self.name, _NAMES)
         bunch = getattr(datasets, f"load_{self.name}")()
-        return Cases(bunch.data, bunch.target_names[bunch.target], columns=list(map(str, bunch.feature_names)))
+        return Cases(
+            bunch.data, bunch.target_names[bunch.target], columns=list(map(str, bunch.feature_names))
+        )

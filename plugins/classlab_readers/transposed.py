@@ -2,7 +2,7 @@
 
 from classlab.contract import UserError
 from classlab.contract.reader import Cases, Reader, Source
-from classlab_readers.numerals import at_line, numbered_lines, split_series
+from classlab_readers.fields import at_line, numbered_lines, split_series
 
 
 class Transposed(Reader):
@@ -19,6 +19,8 @@ class Transposed(Reader):
         n_cases = features[0].size
         if isinstance(features, list):
             row = next(row for row, feature in enumerate(features) if feature.size != n_cases)
-            raise UserError(f"{place(row)} has {features[row].size} values, not {n_cases}. Write ? for a gap.")
+            raise UserError(
+                f"{place(row)} has {features[row].size} values, not {n_cases}. Write ? for a gap."
+            )
         labels = [label.strip('" ') for label in lines[0].split(separator)[-n_cases:]]
         return Cases(features[:, 0].T, labels, columns=[name.strip('" ') for name in names])

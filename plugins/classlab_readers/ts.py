@@ -4,7 +4,7 @@ import re
 
 from classlab.contract import UserError
 from classlab.contract.reader import Cases, Reader, Source
-from classlab_readers.numerals import at_line, numbered_lines, split_series
+from classlab_readers.fields import at_line, numbered_lines, split_series
 
 _STAMPED_VALUE = re.compile(r"\([^()]*,([^(),]*)\)")
 

@@ -50,4 +50,6 @@ def _is_vector(array: Any) -> bool:
 def _pick(usual: tuple[str, ...], names: Iterable[str], fitting: list[str]) -> str | None:
     """The array with a usual name, or else the only one that fits."""
     by_folded = {name.casefold(): name for name in names}
-    return next((by_folded[name] for name in usual if name in by_folded), fitting[0] if len(fitting) == 1 else None)
+    return next(
+        (by_folded[name] for name in usual if name in by_folded), fitting[0] if len(fitting) == 1 else None
+    )

@@ -23,6 +23,29 @@ LIMITS: Mapping[str, int] = {
     "cases": 1_000_000,
     "classes": 1_000,
 }
+MISSING = frozenset(
+    {
+        "",
+        "?",
+        "-",
+        "--",
+        "–",
+        "—",
+        ".",
+        "na",
+        "n/a",
+        "n.a.",
+        "nan",
+        "-nan",
+        "<na>",
+        "nat",
+        "null",
+        "none",
+        "\\n",
+    }
+    | {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
+)
+"""In lower case: what stands for a missing number, in databases, R, pandas and spreadsheets."""
 _OPENERS: Mapping[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 
@@ -74,11 +97,19 @@ class Source:
             file.seek(0)
             return bytes(file.read())
 
+    def utf8(self) -> bytes:
+        """The text in UTF-8, for a parser that works on bytes."""
+        content = self.content()
+        return content if content.isascii() and not self.encoding else self._decoded(content).encode()
+
     def text(self) -> str:
         """The content as text, with the line ends it has."""
+        return self._decoded(self.content())
+
+    def _decoded(self, content: bytes) -> str:
         encoding = self.encoding or "utf-8"
         try:
-            return self.content().decode(encoding).removeprefix("\ufeff")
+            return content.decode(encoding).removeprefix("\ufeff")
         except UnicodeDecodeError as error:
             line = error.object.count(b"\n", 0, error.start) + 1
             raise UserError(
@@ -107,6 +138,8 @@ class Table:
     time: str | None = None
     named: bool = True
     """False where the columns are merely numbered."""
+    added: tuple[str, ...] = ()
+    """Columns that the reader made up, such as one of file names. They are never features."""
     place: Callable[[int], str] | None = None
     """Says, for a message, where the row with this index is: `line 14`."""
     notes: tuple[Note, ...] = ()

@@ -1,5 +1,6 @@
 """A user's file, arrays or a shipped name -> an audited `Dataset`. File formats belong to readers."""
 
 from classlab.data.loading import load
+from classlab.data.new_cases import NewCases, read_new
 
-__all__ = ["load"]
+__all__ = ["NewCases", "load", "read_new"]

@@ -1,42 +1,65 @@
 """A data set's entry -> a `Dataset`."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from classlab.contract import Dataset, checked
-from classlab.contract.reader import Cases
+from classlab.contract import Dataset, Note
+from classlab.contract.reader import Cases, Source, Table
+from classlab.data import audit
+from classlab.data.draft import Draft, from_cases, from_tables
 from classlab.data.sources import paths_of, read_parts
 from classlab.data.spec import Spec
+from classlab.errors import UserError
 
 
 def load(name: str, spec: Mapping[str, Any]) -> Dataset:
-    """Read a data set."""
-    parsed = Spec.parse(name, spec)
+    """Read, type and audit the data that one entry of the `dataset` group describes."""
+    parsed, notes = Spec.parse(name, spec), list[Note]()
     paths = paths_of(parsed)
-    X, y, groups, sizes, columns = [], [], [], [], ()
-    for _, part in read_parts(parsed, paths):
-        if isinstance(part, Cases):
-            X.append(part.X)
-            y += [str(label) for label in part.y]
-            columns = tuple(part.columns)
-        else:
-            frame = part.cells if isinstance(part.cells, pd.DataFrame) else part.cells.to_pandas()
-            frame.columns = list(parsed.columns or frame.columns)
-            y += [str(label).strip() for label in frame.pop(parsed.target or part.target)]
-            if group := parsed.group or part.group:
-                groups += list(frame.pop(group).astype(str))
-            frame = frame.drop(columns=list(parsed.drop))
-            X.append(frame if not paths else frame.to_numpy(float))
-            columns = tuple(frame.columns)
-        sizes.append(len(y))
-    pooled: Any = X[0]
-    if not isinstance(pooled, pd.DataFrame):
-        pooled = [np.asarray(case, float) for part in X for case in part]
-        pooled = np.array(pooled) if pooled[0].ndim == 1 else checked("series", pooled)
-    units = np.unique(groups, return_inverse=True)[1] if groups else None
-    n_train = sizes[0] if len(sizes) > 1 else None
-    named = np.array(groups) if groups else None
-    return Dataset(pooled, np.array(y), columns, named, units, n_train, files=tuple(map(str, paths)))
+    draft = _draft(parsed, paths, notes)
+    n_train = int((draft.part == 0).sum()) if len(paths) > 1 else None
+    if n_train in (0, len(draft.part)):
+        raise UserError(f"{paths[bool(n_train)].name} has no labelled cases. Both parts need their labels.")
+    units = audit.units_of(draft, parsed.duplicates, notes)
+    X = draft.features.laid_out() if draft.series is None else draft.series
+    return Dataset(
+        X,
+        draft.labels.texts(),
+        tuple(draft.features.names),
+        draft.groups.texts("(none)") if draft.groups else None,
+        units,
+        n_train,
+        tuple(dict.fromkeys([*audit.overview(draft), *notes, *audit.findings(draft, units)])),
+        _reading(draft, parsed, paths, isinstance(X, pd.DataFrame)),
+        tuple(map(str, paths)),
+    )
+
+
+def _draft(spec: Spec, paths: list[Path], notes: list[Note]) -> Draft:
+    parts = read_parts(spec, paths)
+    notes += [note for _, part in parts for note in part.notes]
+    tables = [(name, part) for name, part in parts if isinstance(part, Table)]
+    cases = [(name, part) for name, part in parts if isinstance(part, Cases)]
+    if tables and cases:
+        raise UserError(
+            f"{tables[0][0]} and {cases[0][0]} are laid out differently. Save both in one format."
+        )
+    return from_tables(tables, spec, notes) if tables else from_cases(cases, spec, notes)
+
+
+def _reading(draft: Draft, spec: Spec, paths: list[Path], is_frame: bool) -> dict[str, Any]:
+    features = draft.features
+    return draft.reading | {
+        "kind": "series" if draft.series is not None else "frame" if is_frame else "table",
+        "columns": list(features.names),
+        "types": dict(features.types),
+        "categories": {name: list(categories) for name, categories in features.categories.items()},
+        "window": spec.window,
+        "stride": spec.stride,
+        "suffix": Source(paths[0]).suffix if paths else None,
+        "reader": spec.reader,
+        "options": dict(spec.options) if paths else {},
+    }

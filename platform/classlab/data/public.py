@@ -76,7 +76,9 @@ def _fetch(url: str, path: Path) -> None:
 
     bar = DownloadBar(url)
     try:
-        pooch.HTTPDownloader(progressbar=bar, timeout=_TIMEOUT_SECONDS, chunk_size=2**16)(url, str(path), None)
+        pooch.HTTPDownloader(progressbar=bar, timeout=_TIMEOUT_SECONDS, chunk_size=2**16)(
+            url, str(path), None
+        )
     finally:
         bar.close()
 
@@ -84,7 +86,9 @@ def _fetch(url: str, path: Path) -> None:
 def _unpack(download: Path, path: Path) -> Path:
     """The member that has `path`'s name. A name with no suffix is a folder, which gets every file."""
     with zipfile.ZipFile(download) as archive:
-        members = {PurePosixPath(info.filename).name: info for info in archive.infolist() if not info.is_dir()}
+        members = {
+            PurePosixPath(info.filename).name: info for info in archive.infolist() if not info.is_dir()
+        }
         if path.suffix and path.name not in members:
             raise UserError(f"the archive holds no {path.name}.")
         wanted = {path: members[path.name]} if path.suffix else {path / n: m for n, m in members.items()}

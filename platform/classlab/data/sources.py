@@ -80,14 +80,16 @@ def _build(entry: registry.Entry, spec: Spec) -> Reader:
 def _in_memory(spec: Spec) -> Table | Cases:
     if spec.data is not None:
         if not isinstance(spec.data, pd.DataFrame):
-            raise UserError(f"data must be a DataFrame, not {type(spec.data).__name__}. Give arrays as X and y.")
+            raise UserError(
+                f"data must be a DataFrame, not {type(spec.data).__name__}. Give arrays as X and y."
+            )
         return Table(spec.data)
     X = spec.X.toarray() if hasattr(spec.X, "toarray") else spec.X
     if isinstance(X, pd.DataFrame):
         return _with_roles(X, spec, named=not isinstance(X.columns, pd.RangeIndex))
-    if _holds_text(X):
+    if _holds_text(X) or (spec.window and getattr(X, "ndim", 0) == 2):
         return _with_roles(pd.DataFrame(X).rename(columns=lambda j: j + 1), spec, named=False)
-    return Cases(X, spec.y, spec.groups)
+    return Cases(X.copy() if isinstance(X, np.ndarray) else X, spec.y, spec.groups)
 
 
 def _holds_text(X: Any) -> bool:
@@ -100,9 +102,11 @@ def _holds_text(X: Any) -> bool:
 def _with_roles(X: pd.DataFrame, spec: Spec, named: bool) -> Table:
     """Labels and groups become columns. They are matched by position, as in scikit-learn."""
     roles = {"(y)": spec.y, "(groups)": spec.groups}
-    added = {name: one_each(values, len(X), name[1:-1]) for name, values in roles.items() if values is not None}
+    added = {
+        name: one_each(values, len(X), name[1:-1]) for name, values in roles.items() if values is not None
+    }
     target, group = (name if name in added else None for name in roles)
-    return Table(X.assign(**added), target, group, named=named)
+    return Table(X.assign(**added), target, group, named=named, added=tuple(added))
 
 
 def one_each(values: Any, n_cases: int, what: str) -> Any:

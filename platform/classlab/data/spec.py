@@ -49,7 +49,9 @@ class Spec:
     def parse(cls, name: str, entry: Mapping[str, Any]) -> Self:
         """Refuse unknown keys and values of the wrong type. A null is as good as an absent key."""
         if not isinstance(entry, Mapping):
-            raise UserError(f"dataset.{name} must be a mapping, such as {{path: plants.csv, target: species}}.")
+            raise UserError(
+                f"dataset.{name} must be a mapping, such as {{path: plants.csv, target: species}}."
+            )
         values = {}
         for key, value in entry.items():
             if key not in _KEYS:
@@ -122,4 +124,11 @@ _KEYS: Mapping[str, Callable[[Any], Any]] = {
     **dict.fromkeys(("file", "test_file", "url"), _text),
     **dict.fromkeys(("data", "X", "y", "groups"), lambda value: value),
 }
-_NEEDS = {"test_path": "path", "test_file": "file", "url": "file", "y": "X", "groups": "X", "stride": "window"}
+_NEEDS = {
+    "test_path": "path",
+    "test_file": "file",
+    "url": "file",
+    "y": "X",
+    "groups": "X",
+    "stride": "window",
+}

@@ -1,4 +1,4 @@
-"""Lines of text -> numbers, in bulk, for the formats that hold nothing else."""
+"""Text -> lines, fields and numbers, in bulk."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -21,6 +21,28 @@ def numbered_lines(source: Source, comment: str | tuple[str, ...] = ()) -> tuple
     lines = list(map(str.strip, text.split("\n")))
     kept = [index for index, line in enumerate(lines) if line and not line.startswith(comment)]
     return [index + 1 for index in kept], [lines[index] for index in kept]
+
+
+def text_columns(
+    content: Any, width: int, separator: str = ",", quote: str | None = '"', missing: str = ""
+) -> list[Any]:
+    """Rows of exactly `width` fields, in UTF-8, as Arrow columns of text. Others raise `ArrowInvalid`."""
+    from pyarrow import csv
+
+    names = list(map(str, range(width)))
+    table = csv.read_csv(
+        pa.BufferReader(content),
+        # A block holds whole rows, and should hold many.
+        csv.ReadOptions(column_names=names, block_size=max(2**20, min(width * 2**13, 2**28))),
+        csv.ParseOptions(delimiter=separator, quote_char=quote or False, newlines_in_values=bool(quote)),
+        csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()),
+            null_values=[missing],
+            strings_can_be_null=True,
+            check_utf8=False,
+        ),
+    )
+    return list(table.columns)
 
 
 def split_numbers(
@@ -47,7 +69,9 @@ def to_numbers(fields: Any, place: Callable[[int], str]) -> Floats:
     fields = pc.if_else(pc.is_in(fields, pa.array(["?", ""])), None, fields)
     with suppress(pa.ArrowInvalid):
         return _cast(fields)
-    valid = pc.match_substring_regex(fields, r"^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|nan|inf)$", ignore_case=True)
+    valid = pc.match_substring_regex(
+        fields, r"^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|nan|inf)$", ignore_case=True
+    )
     index = pc.index(valid, False).as_py()
     raise UserError(f"{place(index)}: {fields[index].as_py()[:40]!r} is not a number. Correct it.")
 

@@ -1,0 +1,100 @@
+"""The `Cases` that readers return, checked and pooled."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from classlab.contract import Floats, Integers, Note, Series
+from classlab.contract.reader import Cases, check_size
+from classlab.data.recordings import stacked
+from classlab.data.sheet import unique_names
+from classlab.data.sources import one_each
+from classlab.data.words import Words, to_arrow
+from classlab.errors import UserError
+
+_LAYOUTS = "(n_cases, n_features), (n_cases, n_channels, n_times) or a list of (n_channels, n_times)"
+
+
+@dataclass(frozen=True, eq=False)
+class Arrays:
+    """A table or series, in float64, with gaps still in it."""
+
+    X: Series
+    columns: list[str]
+    names: Sequence[str]
+    part: Integers
+
+    @property
+    def is_table(self) -> bool:
+        return isinstance(self.X, np.ndarray) and self.X.ndim == 2
+
+
+def pooled(parts: Sequence[tuple[str, Cases]], notes: list[Note], least_width: int = 0) -> Arrays:
+    """The training part's cases, and then any test part's. A sparse table gets at least `least_width`."""
+    first, blocks = parts[0][1], [_numbers(name, cases.X) for name, cases in parts]
+    if first.sparse:
+        width = max(least_width, *(len(block[0]) for block in blocks))
+        blocks = [np.pad(b, [(0, 0), (0, width - len(b[0]))]) if len(b[0]) < width else b for b in blocks]
+    if len({(block[0].ndim, len(block[0])) for block in blocks}) > 1:
+        shapes = " and ".join(
+            f"{block[0].shape} in {name}" for (name, _), block in zip(parts, blocks, strict=True)
+        )
+        raise UserError(f"A case has the shape {shapes}. Both parts need the same features or channels.")
+    X = blocks[0] if len(blocks) == 1 else stacked([case for block in blocks for case in block])
+    width = len(X[0])
+    check_size(parts[0][0], cases=len(X), columns=width)
+    if len(first.columns) not in (0, width):
+        raise UserError(f"{parts[0][0]} has {width} columns, but {len(first.columns)} names for them.")
+    columns = (
+        unique_names(first.columns, notes) if len(first.columns) else list(map(str, range(1, width + 1)))
+    )
+    names = [str(name) for _, cases in parts for name in (() if cases.names is None else cases.names)]
+    if X[0].ndim == 2 and len(names) != len(X):
+        names = list(map(str, range(len(X))))
+    return Arrays(X, columns, names, np.repeat(np.arange(len(blocks)), list(map(len, blocks))))
+
+
+def words_of(parts: Sequence[tuple[str, Cases]], what: str) -> Words | None:
+    """Every part's `y` or `groups`; None if a part has none."""
+    if any(getattr(cases, what) is None for _, cases in parts):
+        return None
+    each = [Words.of(to_arrow(one_each(getattr(cases, what), len(cases.X), what))) for _, cases in parts]
+    first, last = each[0], each[-1]
+    if len(each) == 1:
+        return first
+    codes = np.concatenate([first.codes, np.where(last.codes < 0, -1, last.codes + len(first.values))])
+    return Words(first.values + last.values, codes).respelled(str)
+
+
+def _numbers(name: str, X: Any) -> Series:
+    if not hasattr(X, "__len__") or getattr(X, "ndim", 1) == 0 or not len(X):
+        raise UserError(f"{name} has no cases.")
+    if isinstance(X, np.ndarray) and X.dtype != object:
+        check_size(name, cases=len(X), values=X.size)
+        if X.ndim not in (2, 3) or not X.size:
+            raise UserError(f"The cases of {name} have the shape {X.shape}, but must be {_LAYOUTS}.")
+        return _floats(name, X)
+    cases = [_floats(name, case) for case in X]
+    if len({case.shape for case in cases}) == 1:
+        return _numbers(name, np.array(cases))
+    cases = [np.atleast_2d(case) for case in cases]
+    for index, case in enumerate(cases):
+        if case.ndim != 2 or not case.size or len(case) != len(cases[0]):
+            raise UserError(
+                f"Case {index} of {name} has the shape {case.shape}, and case 0 has {cases[0].shape}. "
+                "Each series must be (n_channels, n_times), with the same channels."
+            )
+    return cases
+
+
+def _floats(name: str, values: Any) -> Floats:
+    try:
+        if np.iscomplexobj(values):
+            raise TypeError("they are complex")
+        return np.ascontiguousarray(values, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise UserError(
+            f"The cases of {name} must be real numbers, laid out as {_LAYOUTS}: {error}."
+        ) from error

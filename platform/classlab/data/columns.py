@@ -1,0 +1,154 @@
+"""What a column holds: numbers, dates or categories."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from classlab.contract import Floats
+from classlab.contract.reader import MISSING
+from classlab.data.amounts import CURRENCIES, Amount, amounts, is_text, plain_numbers
+from classlab.data.dates import days, is_moment
+from classlab.data.words import Words
+from classlab.errors import UserError
+
+NUMBER, DATE, CATEGORY = "number", "date", "category"
+_TRUTH = {"false": 0.0, "true": 1.0}
+_INFINITE = {"inf", "+inf", "-inf", "infinity", "-infinity", "∞", "-∞"}
+# Among categories these are answers, as in `garage: none`.
+_MISSING_CATEGORY = MISSING - {"none", "-", "--", "–", "—", "."}
+_MISSING_SPELLINGS = pa.array(
+    sorted({form(word) for word in MISSING for form in (str, str.upper, str.title)})
+)
+_MOST_CODES, _SAMPLED_WORDS = 12, 500
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """One column's values, with NaN for a missing cell. A category's values are positions in `categories`."""
+
+    values: Floats
+    type: str = NUMBER
+    """`number`, `number in UNIT`, `date` or `category`."""
+    categories: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Typist:
+    """Reads the column `name` of a table."""
+
+    name: str
+    place: Callable[[int], str]
+    decimal: str = "."
+    expected: str | None = None
+    """The type that it must have; None to go by its cells."""
+    needs_dates: bool = True
+    """False if a date column will be left out, so that none of its cells need be understood."""
+
+    def read(self, cells: Any) -> Column:
+        """From an Arrow column."""
+        if self.expected == CATEGORY or (self.expected is None and pa.types.is_dictionary(cells.type)):
+            return _category(Words.of(cells))
+        if self.expected != DATE and (numbers := self._bare_numbers(cells)) is not None:
+            return Column(numbers)
+        if self.expected in (None, DATE) and (
+            pa.types.is_timestamp(cells.type) or pa.types.is_date(cells.type)
+        ):
+            elapsed = cells.to_numpy(zero_copy_only=False) - np.datetime64(0, "s")
+            return Column(elapsed / np.timedelta64(1, "D"), DATE)
+        written = Words.of(cells)
+        words = written.respelled(lambda word: "" if word.lower() in MISSING else word)
+        if words.values and (self.expected == DATE or (self.expected is None and _mostly(words, is_moment))):
+            return self._dates(words)
+        if all(word.lower() in _TRUTH for word in words.values):
+            return _looked_up(words, [_TRUTH[word.lower()] for word in words.values])
+        if self.expected is None and not _mostly(words, lambda word: bool(amounts([word], self.decimal)[0])):
+            return _category(written)
+        return self._amounts(words) or _category(written)
+
+    def _bare_numbers(self, cells: Any) -> Floats | None:
+        if not is_text(cells):
+            return _typed_numbers(cells)
+        if (numbers := plain_numbers(cells, self.decimal)) is not None:
+            return numbers
+        cells = pc.ascii_trim_whitespace(cells)
+        return plain_numbers(pc.if_else(pc.is_in(cells, _MISSING_SPELLINGS), None, cells), self.decimal)
+
+    def _dates(self, words: Words) -> Column:
+        if not self.needs_dates:
+            return _looked_up(words, range(len(words.values)), DATE)
+        values = days(words.values, f"{self.place(words.first_row(0))}, column {self.name!r}")
+        if np.isnan(values).any():
+            raise self._stray(words, int(np.isnan(values).argmax()), "dates")
+        return _looked_up(words, values, DATE)
+
+    def _amounts(self, words: Words) -> Column | None:
+        """None if the column turns out to hold codes, such as 1, 2, 3+."""
+        read = amounts(words.values, self.decimal)
+        read = [
+            Amount(np.inf, "") if w.lower() in _INFINITE else a
+            for w, a in zip(words.values, read, strict=True)
+        ]
+        counts, units = words.counts(), Counter[str]()
+        for each, count in zip(read, counts.tolist(), strict=True):
+            if each:
+                units[each.unit] += count
+        unit = self.expected.partition(" in ")[2] if self.expected else _usual_unit(units)
+        allowed = {unit, ""} if self.expected or unit in CURRENCIES else {unit}
+        strays = [index for index, each in enumerate(read) if not each or each.unit not in allowed]
+        whole = all(each.value.is_integer() for each in read if each)
+        if self.expected is None and whole and _are_codes(counts, strays, unit):
+            return None
+        if strays:
+            raise self._stray(words, strays[0], f"numbers in {unit}" if unit else "numbers")
+        return _looked_up(
+            words, [each.value for each in read if each], f"{NUMBER} in {unit}" if unit else NUMBER
+        )
+
+    def _stray(self, words: Words, word: int, usual: str) -> UserError:
+        fix = "" if self.expected else ", or leave the column out with --drop, or list it under `categorical`"
+        return UserError(
+            f"{self.place(words.first_row(word))}: {words.values[word][:40]!r} does not fit the column "
+            f"{self.name!r}, which holds {usual}. Correct the cell or empty it{fix}."
+        )
+
+
+def _typed_numbers(cells: Any) -> Floats | None:
+    kinds = (pa.types.is_floating, pa.types.is_integer, pa.types.is_boolean, pa.types.is_decimal)
+    if pa.types.is_duration(cells.type):
+        return np.asarray(cells.to_numpy(zero_copy_only=False) / np.timedelta64(1, "s"))
+    if any(is_kind(cells.type) for is_kind in kinds):
+        floats = cells if cells.type == pa.float64() else cells.cast(pa.float64(), safe=False)
+        return np.asarray(floats.to_numpy(zero_copy_only=False))
+    return None
+
+
+def _mostly(words: Words, fits: Callable[[str], bool]) -> bool:
+    counts = words.counts()[:_SAMPLED_WORDS]
+    return bool(2 * counts[[fits(word) for word in words.values[:_SAMPLED_WORDS]]].sum() > counts.sum())
+
+
+def _usual_unit(units: Counter[str]) -> str:
+    """A currency sign is often typed on some cells only."""
+    [(unit, _)] = units.most_common(1)
+    return unit or next((other for other in units if other and other in CURRENCIES), "")
+
+
+def _are_codes(counts: Any, strays: list[int], unit: str) -> bool:
+    """Whether whole numbers, with these exceptions, are names: 1st, 2nd; 1, 2, 3+; or tickets, 17 and A/5 21."""
+    if len(counts) <= _MOST_CODES:
+        return bool(unit.isalpha() or strays) and bool((counts[strays] >= min(3, counts.max())).all())
+    return len(strays) > _MOST_CODES and bool(counts[strays].sum() > 0.15 * counts.sum())
+
+
+def _looked_up(words: Words, values: Any, type: str = NUMBER) -> Column:
+    return Column(np.append(np.asarray(values, dtype=np.float64), np.nan)[words.codes], type)
+
+
+def _category(written: Words) -> Column:
+    words = written.respelled(lambda word: "" if word.lower() in _MISSING_CATEGORY else word).sorted()
+    return Column(np.where(words.codes < 0, np.nan, words.codes), CATEGORY, words.values)

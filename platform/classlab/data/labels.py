@@ -1,0 +1,72 @@
+"""Which column holds the labels, and whether they are classes."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from classlab.contract import Note
+from classlab.contract.reader import MISSING, check_size
+from classlab.data.amounts import amounts
+from classlab.data.phrases import counted, nearly_equal, quoted
+from classlab.data.sheet import Sheet
+from classlab.data.words import Words
+from classlab.errors import UserError
+
+_USUAL_NAMES = ("class", "label", "labels", "target", "y")
+_FEW_CLASSES, _LONGEST_LABEL, _MOST_EXAMINED = 20, 200, 60
+
+
+def guess_target(sheet: Sheet, taken: Collection[str | None], notes: list[Note]) -> str:
+    """A column with a usual name; else the last of text, the only one of text, the last, or the first."""
+    free = [name for name in sheet.columns if name not in taken]
+    examined = free if len(free) <= _MOST_EXAMINED else [free[0], free[-1]]
+    usual = [name for name in map(sheet.match, _USUAL_NAMES) if name and name not in taken]
+    words = {name: Words.of(sheet.columns[name]) for name in (*usual, *examined)}
+    fitting = [name for name in words if _fault(words[name], name) is None]
+    texts = [name for name in fitting if None in amounts(words[name].values, ".")]
+    choices = [name for name in usual if name in fitting]
+    choices += texts if len(texts) == 1 else [name for name in free[-1:] if name in texts]
+    if not texts:
+        whole = [name for name in fitting if not _has_fractions(words[name].values)]
+        choices += [name for name in (*free[-1:], *free[:1]) if name in whole]
+    if not choices:
+        options = f" These could: {quoted(fitting)}." if fitting else ""
+        raise UserError(f"Name the column of {sheet.name} that holds the labels, with --target.{options}")
+    notes.append(Note(f"The labels are taken from the column {choices[0]!r}. --target names another."))
+    return choices[0]
+
+
+def check_labels(labels: Words, where: str, notes: list[Note]) -> None:
+    """Refuse labels that are not classes, and point out those that look like slips."""
+    if fault := _fault(labels, where):
+        raise UserError(fault)
+    check_size(where, classes=len(labels.values))
+    if pairs := nearly_equal(labels.values):
+        notes.append(Note(f"These labels are nearly the same, but count as different classes: {pairs}."))
+    if marks := [label for label in labels.values if label.lower() in MISSING - {"none", "-"}]:
+        notes.append(Note(f"Read as classes: {quoted(marks)}. To leave a case out, empty its label."))
+
+
+def _fault(labels: Words, where: str) -> str | None:
+    values, counts = labels.values, labels.counts()
+    if len(values) < 2:
+        found = f"only one class, {values[0][:40]!r}" if values else "no labels"
+        return f"{where} has {found}. Classification needs two classes or more: check --target."
+    if (longest := max(map(len, values))) > _LONGEST_LABEL:
+        return f"{where} has a label of {longest:,} characters, and the limit is {_LONGEST_LABEL}. Check --target."
+    many, mostly_single = len(values) > _FEW_CLASSES, 2 * len(values) > counts.sum() >= 8
+    sample = [value for value in values[:500] if value.lower() not in MISSING]
+    spread = f"{counted(len(values), 'different value')} in {counted(int(counts.sum()), 'case')}"
+    if (many or mostly_single) and None not in amounts(sample, "."):
+        if _has_fractions(sample) or mostly_single or np.mean(counts == 1) > 0.2:
+            return (
+                f"{where} is continuous: it has {spread}. classlab predicts classes, not quantities. "
+                "Name another column with --target, or cut this one into ranges."
+            )
+    elif many and mostly_single:
+        return f"{where} has {spread}, so it names cases and not classes. Name another column with --target."
+    return None
+
+
+def _has_fractions(values: list[str]) -> bool:
+    return any(each and not each.value.is_integer() for each in amounts(values, "."))

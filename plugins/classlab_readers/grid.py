@@ -1,0 +1,152 @@
+"""Where the table is, in rows that people laid out: below a title, with or without a header."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from statistics import median_low
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from classlab.contract import Note, UserError
+from classlab.contract.reader import MISSING, Source, Table
+
+SAMPLED_ROWS = 60
+_SAMPLED_COLUMNS = 24
+_NUMBER = re.compile(r"[-+−($€£ ]*[.,]?\d[\d.,' \xa0]*([eE][-+]?\d+)?[ %)$€£]*")
+
+
+@dataclass(frozen=True)
+class Heading:
+    """What the first rows of a sheet show."""
+
+    names: list[str] | None
+    """None if no row names the columns."""
+    start: int
+    """The index of the first row of data."""
+    notes: tuple[Note, ...] = ()
+
+
+def find_heading(rows: Sequence[list[str]], source: Source) -> Heading:
+    """From a sheet's first rows that are not blank."""
+    if not rows:
+        raise UserError(f"{source.name} is empty.")
+    top = _first_of_table(rows)
+    skipped = [f"the {top} rows above the table" if top > 1 else "the row above the table"] if top else []
+    headless = source.header is False or (source.header is None and _is_data(rows[top], rows[top + 1 :]))
+    start = top + (not headless)
+    if not headless and len(rows) > top + 2 and _is_heading(rows[top + 1], rows[top + 2 :]):
+        start += 1
+        top += _n_names(rows[top + 1]) > _n_names(rows[top])  # Names of groups of columns repeat.
+        skipped.append("a second row of headings")
+    notes = [Note(f"Skipped {' and '.join(skipped)} in {source.name}.")] if skipped else []
+    if headless and source.header is None:
+        notes.append(
+            Note(f"{source.name} starts with data, not column names, so its columns are numbered from 1.")
+        )
+    return Heading(None if headless else rows[top], start, tuple(notes))
+
+
+def _n_filled(row: list[str]) -> int:
+    return sum(map(bool, map(str.strip, row)))
+
+
+def _n_names(row: list[str]) -> int:
+    return len({cell.strip() for cell in row} - {""})
+
+
+def _is_number(cell: str) -> bool:
+    return _NUMBER.fullmatch(cell.strip()) is not None
+
+
+def _is_word(cell: str) -> bool:
+    return cell.strip().lower() not in MISSING and not _is_number(cell)
+
+
+def _columns(row: list[str], below: Sequence[list[str]]) -> list[tuple[str, list[str], bool]]:
+    """For the first and last columns: the row's cell, the cells below it, and whether most are numbers."""
+    half, sampled = _SAMPLED_COLUMNS // 2, []
+    for j in dict.fromkeys([*range(len(row))[:half], *range(len(row))[-half:]]):
+        cells = [other[j].strip() for other in below if j < len(other)]
+        filled = [cell for cell in cells[:10] if cell.lower() not in MISSING]
+        sampled.append((row[j].strip(), cells, 2 * sum(map(_is_number, filled)) > len(filled)))
+    return sampled
+
+
+def _first_of_table(rows: Sequence[list[str]]) -> int:
+    """The first row as full as the data's; or an earlier one, if only gaps keep it from being so."""
+    usual = median_low(map(_n_filled, rows[len(rows) // 2 :][:9]))
+    top = next(index for index, row in enumerate(rows) if _n_filled(row) >= usual)
+    while top and _is_data(rows[top], rows[top + 1 :], unsure=True):
+        if len(rows[top - 1]) < len(rows[top]) - 1 or 2 * _n_filled(rows[top - 1]) <= usual:
+            break
+        top -= 1
+    return top
+
+
+def _is_data(row: list[str], below: Sequence[list[str]], unsure: bool = False) -> bool:
+    """Whether `row` is like the rows below it. `unsure` is the answer for numbers beside a new word."""
+    if [cell.strip() for cell in row if cell.strip()] in (
+        [str(j + i) for j in range(_n_filled(row))] for i in (0, 1)
+    ):
+        return len(row) < 3  # pandas numbers the columns that have no names.
+    columns = _columns(row, below)
+    numeric = [cell for cell, _, is_numeric in columns if is_numeric or not below]
+    words = [cell in cells for cell, cells, is_numeric in columns if not is_numeric and _is_word(cell)]
+    if any(map(_is_word, numeric)):
+        return False
+    if not any(map(_is_number, numeric)):
+        return bool(words) and all(words) and row not in below
+    return unsure or not words or any(words)
+
+
+def _is_heading(row: list[str], below: Sequence[list[str]]) -> bool:
+    """Whether `row` has words above the numbers, and nothing in common with the rows below: a row of units."""
+    columns = _columns(row, below)
+    numeric = [cell for cell, _, is_numeric in columns if is_numeric]
+    has_data = any(_is_number(cell) or (_is_word(cell) and cell in cells) for cell, cells, _ in columns)
+    is_unit = [_is_word(cell) and not re.match(r"[<>~]?\d", cell) for cell in numeric]
+    return any(is_unit) and not has_data
+
+
+def table_of(columns: list[Any], heading: Heading, place: Callable[[int], str]) -> Table:
+    """From Arrow columns with nulls for empty cells: without blank rows, repeated headers and margins."""
+    written = heading.names or []
+    names = [*written, *[""] * (len(columns) - len(written))]
+    used = [j for j, column in enumerate(columns) if names[j].strip() or not _is_blank(column)]
+    if heading.names is None and used:
+        used = list(range(used[-1] + 1))
+    columns = [columns[j] for j in used]
+    names = [names[j] if heading.names else str(j + 1) for j in used]
+    cells, named = pa.Table.from_arrays(columns, names), heading.names is not None
+    idle = np.union1d(_rows_of(columns, [""] * len(names)), _rows_of(columns, names if named else []))
+    if not len(idle):
+        return Table(cells, named=named, place=place, notes=heading.notes)
+    rows = np.delete(np.arange(len(cells)), idle)
+    return Table(cells.take(rows), named=named, place=lambda row: place(int(rows[row])), notes=heading.notes)
+
+
+def _holds(column: Any, text: str) -> Any:
+    if column.type != pa.string():
+        return pc.and_(column.is_null(), not text)
+    return pc.equal(pc.utf8_trim_whitespace(column), text.strip()).fill_null(not text)
+
+
+def _is_blank(column: Any) -> bool:
+    return bool(column.null_count == len(column) or pc.all(_holds(column, "")).as_py())
+
+
+def _rows_of(columns: list[Any], texts: list[str]) -> Any:
+    """The indices of the rows that hold just these texts."""
+    if not texts:
+        return np.empty(0, np.intp)
+    rows = (
+        pc.indices_nonzero(_holds(columns[-1], texts[-1])) if len(columns[-1]) else pa.array([], pa.int64())
+    )
+    for column, text in zip(columns, texts, strict=True):
+        if not len(rows):
+            break
+        rows = rows.filter(_holds(column.take(rows), text))
+    return np.asarray(rows).astype(np.intp)
