@@ -1,1 +1,2 @@
+# The data's own training and test parts.
 kind: fixed

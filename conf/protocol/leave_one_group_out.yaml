@@ -1,1 +1,2 @@
+# Each group tested alone.
 kind: leave_one_group_out

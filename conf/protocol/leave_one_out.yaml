@@ -1,1 +1,2 @@
+# Each case tested alone, and scored on the pooled predictions.
 kind: leave_one_out

@@ -1,16 +1,25 @@
 """Entry points -> components. Nothing is imported until it is asked for by name."""
 
 import inspect
+import sys
+import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
-from importlib.metadata import EntryPoint, entry_points
+from importlib import import_module
+from importlib.metadata import entry_points
+from importlib.util import find_spec
+from operator import attrgetter
+from pathlib import Path
 from typing import Any
 
 from classlab.errors import UserError, unknown
 
 ESTIMATOR_KINDS = ("transformer", "distance", "classifier")
 KINDS = (*ESTIMATOR_KINDS, "reader", "view")
+
+IMPORTED_AT = {"classlab": time.time()}
+"""When modules were imported. A file edited since then is not the code that is running."""
 
 
 @dataclass(frozen=True)
@@ -22,10 +31,25 @@ class Entry:
     target: str
     provider: str
 
+    @property
+    def package(self) -> str:
+        """The top-level package that holds it."""
+        return self.target.partition(":")[0].partition(".")[0]
+
+    def points_to(self, cls: type) -> bool:
+        """Whether this entry names `cls`; nothing is imported to find out."""
+        module, _, attribute = self.target.partition(":")
+        return getattr(sys.modules.get(module), attribute, None) is cls
+
     def load(self) -> Any:
         """Import the registered class."""
+        module, _, attribute = self.target.partition(":")
         try:
-            return EntryPoint(self.name, self.target, self.kind).load()
+            if module not in sys.modules:
+                before, now = set(sys.modules), time.time()
+                import_module(module)
+                IMPORTED_AT.update(dict.fromkeys(sys.modules.keys() - before, now))
+            return attrgetter(attribute)(sys.modules[module])
         except (Exception, SystemExit) as error:
             raise UserError(
                 f"The {self.kind} {self.name!r} from the package {self.provider} cannot be imported: "
@@ -84,6 +108,18 @@ def find(name: str, *kinds: str, where: str = "") -> Entry:
         claimants = " and ".join(f"{entry.provider} ({entry.target})" for entry in (first, *rivals))
         raise UserError(f"The {kind} name {name!r} is taken by both {claimants}. Rename or uninstall one.")
     return first
+
+
+def location(module: str) -> Path | None:
+    """The file of a module, or the folder of a package, found without importing anything."""
+    package, *inner = module.split(".")
+    try:
+        spec = find_spec(package)
+    except (ImportError, ValueError):
+        return None
+    roots = spec and (spec.submodule_search_locations or ([spec.origin] if spec.has_location else []))
+    paths = [Path(str(root), *inner) for root in roots or ()]
+    return next((p for path in paths for p in (path, path.with_suffix(".py")) if p.exists()), None)
 
 
 @cache

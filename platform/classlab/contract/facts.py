@@ -15,6 +15,7 @@ class Facts:
     """A component's `facts`: a class attribute, or a property where they depend on its parameters."""
 
     takes: str = "table"
+    """A kind of data; `any` for a classifier that never looks at it."""
     gives: str = "table"
     """Of a transformer."""
     learns: bool = True

@@ -1,0 +1,7 @@
+# The settings of every study, unless it sets its own.
+name: null      # the study file's stem, else the experiment, else the data sets' names
+seed: 0
+metric: accuracy
+inner_folds: 5  # of each training split, for tuning
+trials: 30      # Optuna's budget for {between: [low, high]}
+timeout: null   # seconds a fit

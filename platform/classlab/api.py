@@ -1,0 +1,102 @@
+"""`classlab.load`, `method`, `run` and `load_model`. Each imports what it needs when it is called."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from classlab.errors import unknown
+from classlab.study.compose import Request, entries
+from classlab.study.interpolation import resolved
+from classlab.study.library import Library
+from classlab.study.protocol import whole_number
+from classlab.study.study import studies
+
+if TYPE_CHECKING:
+    from classlab.contract import Dataset
+    from classlab.evaluate.estimator import TunedMethod
+    from classlab.model import Model
+    from classlab.workflow.results import Results
+
+
+def load(source: Any, y: Any = None, /, **options: Any) -> "Dataset":
+    """A data set, with `.X` and `.y`: a shipped name, a file, a DataFrame, or cases and their labels.
+
+    The options are the keys of a `dataset` entry: `target`, `group`, `drop`, `header` and so on.
+    """
+    from classlab import data
+
+    if not isinstance(source, str | PathLike):
+        return data.load("data", _entry_of(source, y) | options)
+    library, path = Library.installed(), Path(source).expanduser()
+    if isinstance(source, str) and source in library.options("dataset"):
+        entry = resolved({"dataset": entries("dataset", source, library)})["dataset"][source]
+        return data.load(source, entry | options)
+    if not path.exists() and not path.suffix and len(path.parts) == 1:
+        raise unknown("data set", source, library.options("dataset"))
+    return data.load(path.stem, {"path": str(path.absolute()), **options})
+
+
+def _entry_of(source: Any, y: Any = None) -> dict[str, Any]:
+    """The `dataset` entry for a path, a DataFrame, a loaded data set, or cases and labels."""
+    if isinstance(source, str | PathLike):
+        return {"path": str(source)}
+    if isinstance(source, tuple) and len(source) == 2 and y is None:
+        source, y = source
+    if hasattr(source, "X") and hasattr(source, "y") and not hasattr(source, "iloc"):
+        return {"loaded": source}
+    return {"data": source} if y is None else {"X": source, "y": y}
+
+
+def method(steps: Any, /, **settings: Any) -> "TunedMethod":
+    """A whole method as a scikit-learn estimator that tunes itself: a shipped name, or a mapping of steps.
+
+    The settings are `metric`, `inner_folds`, `trials`, `seed`, and `cv` for inner folds of your own.
+    """
+    from classlab.evaluate.estimator import TunedMethod
+
+    if isinstance(steps, str):
+        steps = resolved({"method": entries("method", steps, Library.installed())})["method"][steps]
+    return TunedMethod(steps, **settings)
+
+
+def load_model(path: str | PathLike[str]) -> "Model":
+    """A model that `classlab fit` saved. Loading runs no code from the file."""
+    from classlab.model import Model
+
+    return Model.load(Path(path))
+
+
+def run(
+    *arguments: str | PathLike[str] | Mapping[str, Any],
+    out: str | PathLike[str] = "results",
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    multirun: bool = False,
+    config_dirs: tuple[str | PathLike[str], ...] = (),
+    data: Any = None,
+    **reading: Any,
+) -> "Results | list[Results]":
+    """Run a study, as `classlab run` does. A sweep that makes sibling studies returns a list.
+
+    `arguments` are overrides such as `"method=scrc"`, and at most one study: a YAML file, or a mapping in
+    which a method or a step may be an estimator. `data` is a file, a DataFrame, `(X, y)` or what `load`
+    returned; further keywords, such as `target`, say how to read it.
+    """
+    from classlab.publish.tracking.tracker import Tracker
+
+    entry = ({} if data is None else _entry_of(data)) | reading
+    request = Request.of(arguments, entry, tuple(map(Path, config_dirs)), multirun)
+    if isinstance(request.study, Mapping) and isinstance(named := request.study.get("dataset"), Mapping):
+        given = {name: v if isinstance(v, Mapping) else _entry_of(v) for name, v in named.items()}
+        request = replace(request, study={**request.study, "dataset": given})
+    wanted, folder = studies(request), Path(out).expanduser()
+    with Tracker(folder) as tracker:
+        from classlab.workflow import run as workflow
+        from classlab.workflow.fitting import Resources
+
+        resources = Resources(jobs if jobs is None else whole_number(jobs, "jobs", 1), scheduler)
+        plans = workflow.plan_all(wanted, folder, resources)
+        results = [workflow.run(plan, folder, resources, tracker, lambda _: None) for plan in plans]
+    return results[0] if len(results) == 1 else results

@@ -1,0 +1,37 @@
+"""`classlab fit`."""
+
+from argparse import Namespace
+
+from classlab.errors import UserError
+from classlab.publish.tracking.tracker import Tracker
+from classlab.store import database
+
+
+def main(options: Namespace) -> int:
+    """Save the model, and log it to MLflow."""
+    out, name = database.locate(options.folder)
+    with database.opened(out) as record, Tracker(out) as tracker:
+        from classlab.publish.text import printable
+        from classlab.publish.tracking.rows import run_key
+        from classlab.store.model_file import is_model
+        from classlab.store.studies import find_version, read_study
+        from classlab.workflow.final_fit import final_model, pick
+
+        if options.to.exists() and not is_model(options.to):
+            raise UserError(
+                f"{options.to} exists and is not a model, so it is left alone. Choose another --to."
+            )
+        stored = read_study(record, out, name, find_version(record, name, options.version))
+        block, row = pick(stored, options.dataset, options.method)
+        tracker.send("add_runs", current=name)
+        tracker.send("add_reports")
+        model = final_model(stored, block.dataset, row.method)
+        options.to.parent.mkdir(parents=True, exist_ok=True)
+        model.save(options.to)
+        tuned = "".join(f", {key} = {value}" for key, value in model.provenance["tuned"].items())
+        what = f"{row.method}, fitted to all {model.provenance['n_cases']:,} cases of {block.dataset}{tuned}"
+        print(printable(f"Saved {options.to}: {what}."), flush=True)
+        tracker.send("add_model", study=name, run_key=run_key(block, row), path=str(options.to.absolute()))
+        if uri := tracker.wait().get("model_uri"):
+            print(f"In MLflow: {uri}")
+    return 0

@@ -1,0 +1,26 @@
+"""The options of `run` and `plan` -> studies."""
+
+from argparse import Namespace
+from typing import Any
+
+from classlab.study.compose import Request
+from classlab.study.study import Study, studies
+from classlab.study.yaml_file import dump_yaml
+
+READING = ("encoding", "header", "sheet", "case", "time")
+_DATA = ("path", "test_path", "target", "group", "drop", "keep", *READING, "window", "stride")
+
+
+def given(options: Namespace, names: tuple[str, ...]) -> dict[str, Any]:
+    """Those of these options that the user gave."""
+    return {name: value for name in names if (value := getattr(options, name)) is not None}
+
+
+def studies_of(options: Namespace) -> list[Study]:
+    """What the line asks for. With --cfg, their configs are printed and none is left to run."""
+    wanted = studies(
+        Request.of(options.arguments, given(options, _DATA), options.config_dir, options.multirun)
+    )
+    if options.cfg:
+        print("---\n".join(dump_yaml(study.config) for study in wanted), end="")
+    return [] if options.cfg else wanted

@@ -1,0 +1,75 @@
+"""`classlab ui`."""
+
+import socket
+import subprocess
+import sys
+import time
+import webbrowser
+from argparse import Namespace
+from contextlib import suppress
+
+from classlab.errors import UserError
+from classlab.lifetime import kill_family
+from classlab.publish.tracking.address import STORE_NAME, artifacts_root, environment, sqlite_uri
+from classlab.publish.tracking.tracker import Tracker
+from classlab.store import database
+
+_HOST = "127.0.0.1"
+
+
+def main(options: Namespace) -> int:
+    """Serve the folder's own store until Ctrl-C."""
+    database.connect(options.out).close()
+    try:
+        socket.create_server((_HOST, options.port)).close()
+    except (OSError, OverflowError) as error:
+        raise UserError(f"Cannot use port {options.port} ({error}). Choose another with --port.") from error
+    with Tracker(options.out, local=True) as tracker:
+        tracker.send("add_runs")
+        tracker.send("add_reports")
+        tracker.wait()
+    store = sqlite_uri(options.out / STORE_NAME)
+    command = [
+        sys.executable,
+        "-P",
+        "-m",
+        "mlflow",
+        "server",
+        "--backend-store-uri",
+        store,
+        "--no-serve-artifacts",
+    ]
+    command += ["--default-artifact-root", artifacts_root(options.out)]
+    command += [
+        "--host",
+        _HOST,
+        "--port",
+        str(options.port),
+        "--workers",
+        "1",
+        "--uvicorn-opts",
+        "--log-level warning",
+    ]
+    server = subprocess.Popen(command, env=environment(), stdout=sys.stderr)
+    try:
+        with suppress(KeyboardInterrupt):
+            while server.poll() is None and not _answers(options.port):
+                time.sleep(0.1)
+            if server.poll() is None:
+                _announce(f"http://{_HOST}:{options.port}")
+            return min(abs(server.wait()), 1)
+        return 130
+    finally:
+        kill_family(server.pid)
+        server.wait()
+
+
+def _answers(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex((_HOST, port)) == 0
+
+
+def _announce(address: str) -> None:
+    print(f"MLflow is at {address} (Ctrl-C stops it).", flush=True)
+    if sys.stdout.isatty():
+        webbrowser.open(address)

@@ -1,0 +1,29 @@
+"""Keeps a helper process from outliving its command, even one that was killed."""
+
+import os
+import threading
+import time
+from contextlib import suppress
+
+import psutil
+
+
+def kill_family(pid: int) -> None:
+    """End a process and all that it started."""
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(pid)
+        for member in (*process.children(recursive=True), process):
+            with suppress(psutil.NoSuchProcess):
+                member.kill()
+
+
+def die_with_parent(parent: int | None = None) -> None:
+    """Start a thread that ends this process once its parent is gone."""
+    expected = parent or os.getppid()
+
+    def watch() -> None:
+        while os.getppid() == expected and psutil.pid_exists(expected):
+            time.sleep(0.2)
+        kill_family(os.getpid())
+
+    threading.Thread(target=watch, daemon=True).start()

@@ -1,0 +1,1 @@
+"""MLflow, as a view of the record. Only the process that `tracker` starts imports it."""

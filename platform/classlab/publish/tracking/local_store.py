@@ -1,0 +1,80 @@
+"""The SQLite store in a result folder: made atomically, and mended when it was moved, damaged or outgrown."""
+
+import shutil
+import sqlite3
+import subprocess
+import sys
+from collections.abc import Callable
+from contextlib import closing
+from datetime import datetime
+from pathlib import Path
+
+from mlflow import MlflowClient
+from mlflow.exceptions import MlflowException
+
+from classlab.publish.tracking.address import ARTIFACTS_NAME, STORE_NAME, artifacts_root, sqlite_uri
+from classlab.store.folders import scratch
+
+_LOCATIONS = {
+    "experiments": "artifact_location",
+    "runs": "artifact_uri",
+    "logged_models": "artifact_location",
+}
+
+
+def open_store(out: Path, warn: Callable[[str], None]) -> MlflowClient:
+    """A client of a sound store, whatever state it was found in."""
+    path = out / STORE_NAME
+    with scratch(out, "mlflow store") as folder:
+        if path.exists() and not _is_sound(path):
+            aside = _aside(path, "damaged")
+            for suffix in ("-journal", "-wal", "-shm", ""):
+                if (file := Path(f"{path}{suffix}")).exists():
+                    file.replace(f"{aside}{suffix}")
+            warn(f"The MLflow store was damaged. It is now {aside.name}, and is rebuilt from the record.")
+        if not path.exists():
+            _create(folder / STORE_NAME).replace(path)
+        _relocate(path, artifacts_root(out))
+        try:
+            return MlflowClient(sqlite_uri(path))
+        except MlflowException as error:
+            if "out-of-date database schema" not in str(error):
+                raise
+        shutil.copy2(path, _aside(path, "before-upgrade"))
+        subprocess.run([sys.executable, "-m", "mlflow", "db", "upgrade", sqlite_uri(path)], check=True)
+        return MlflowClient(sqlite_uri(path))
+
+
+def _aside(path: Path, reason: str) -> Path:
+    return path.with_name(f"{path.name}.{reason}-{datetime.now():%Y%m%d-%H%M%S-%f}")
+
+
+def _create(path: Path) -> Path:
+    MlflowClient(sqlite_uri(path)).search_experiments()
+    return path
+
+
+def _is_sound(path: Path) -> bool:
+    try:
+        with closing(sqlite3.connect(path, timeout=60)) as connection:
+            tables = {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
+            is_whole = {"alembic_version", "metrics", "params", "tags", *_LOCATIONS} <= tables
+            return is_whole and connection.execute("PRAGMA quick_check").fetchone() == ("ok",)
+    except sqlite3.OperationalError:
+        raise  # Locked or unreadable just now, which is not damage.
+    except sqlite3.DatabaseError:
+        return False
+
+
+def _relocate(path: Path, root: str) -> None:
+    """MLflow stores absolute addresses and has no call to change them, so a move would lose files."""
+    with closing(sqlite3.connect(path, timeout=60)) as connection, connection:
+        for (location,) in connection.execute("SELECT artifact_location FROM experiments").fetchall():
+            parent, name, _ = (location or "").rpartition(f"/{ARTIFACTS_NAME}/")
+            if name and (old := f"{parent}/{ARTIFACTS_NAME}") != root:
+                for table, column in _LOCATIONS.items():
+                    connection.execute(
+                        f"UPDATE {table} SET {column} = ?1 || substr({column}, length(?2) + 1)"
+                        f" WHERE substr({column}, 1, length(?2)) = ?2",
+                        (f"{root}/", f"{old}/"),
+                    )

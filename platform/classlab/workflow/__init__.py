@@ -1,0 +1,1 @@
+"""The jobs behind the commands and the Python API: each strings the stages together."""

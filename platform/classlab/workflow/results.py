@@ -1,0 +1,58 @@
+"""A finished study, as Python gets it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from classlab.analysis import Analysis, Verdict
+from classlab.store.stored import StoredStudy
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Results:
+    """What `classlab.run` returns. It displays as a table and a verdict."""
+
+    study: StoredStudy
+    analysis: Analysis
+    folder: Path
+    """Where the result files are."""
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """As `summary.csv`."""
+        return self.analysis.summary
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        """As `scores.csv`."""
+        return self.analysis.scores
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        """As `verdict.json`."""
+        return self.analysis.verdicts
+
+    @property
+    def failed(self) -> bool:
+        """Whether any fit failed."""
+        return bool(self.analysis.failures)
+
+    @cached_property
+    def _brief(self) -> pd.DataFrame:
+        metric = self.study.metric
+        wanted = ["dataset", "method", "train_fraction", "n_splits", metric, f"{metric}_sd", "fit_seconds"]
+        return self.summary[[column for column in wanted if column in self.summary]]
+
+    def _sentences(self) -> list[str]:
+        return [*self.analysis.sentences, *self.analysis.failures, *self.analysis.cautions]
+
+    def __repr__(self) -> str:
+        return "\n".join([self._brief.to_string(index=False, max_rows=60), "", *self._sentences()])
+
+    def _repr_html_(self) -> Any:
+        table = self._brief.to_html(index=False, max_rows=60, float_format="{:.3f}".format)
+        return table + "".join(f"<p>{escape(sentence)}</p>" for sentence in self._sentences())

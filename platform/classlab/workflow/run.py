@@ -1,0 +1,45 @@
+"""Runs studies from start to finish."""
+
+import logging
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from classlab.evaluate.plan import Plan, plan
+from classlab.publish.tracking.tracker import Tracker
+from classlab.store import database, folders
+from classlab.store.studies import add_study
+from classlab.study.study import Study
+from classlab.workflow.fitting import Resources, fit_missing
+from classlab.workflow.publishing import publish
+from classlab.workflow.results import Results
+
+log = logging.getLogger("classlab")
+
+
+def plan_all(studies: Sequence[Study], out: Path, resources: Resources) -> list[Plan]:
+    """Check every study before the first is begun."""
+    for study in studies:
+        folders.check_place(out, study.name)
+    return [plan(study, is_local=resources.scheduler is None) for study in studies]
+
+
+def run(
+    plan: Plan, out: Path, resources: Resources, tracker: Tracker, show: Callable[[Results], None]
+) -> Results:
+    """Do the fits that are missing, and publish the study."""
+    name = plan.study.name
+    for share in plan.shares:
+        for note in share.workload.dataset.notes:
+            if note.level != "detail":
+                log.info("%s: %s", share.name, note.text)
+    with database.opened(out, create=True) as record:
+        tracker.send("prepare")
+        fit_missing(record, plan, resources)
+        replaced, _ = folders.published(record, name)
+        version = add_study(record, out, plan)
+        results = publish(record, out, name, version, tracker, show)
+    if 0 < replaced < version:
+        log.info(
+            "To get back the study that this replaced: classlab report %s --version %d", out / name, replaced
+        )
+    return results
