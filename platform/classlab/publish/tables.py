@@ -111,8 +111,17 @@ def _majority(contest: Contest) -> str:
     return f"majority class {wording.score('accuracy', contest.design.majority_rate)}"
 
 
+def setting(contest: Contest) -> str:
+    """What a contest was run on, and how."""
+    data = contest.design.data
+    return (
+        f"{contest.dataset}: {counted(len(data.y), 'case')}, {counted(len(data.classes), 'class')}; "
+        f"{wording.protocol(contest.design)}; {_majority(contest)}"
+    )
+
+
 def _detail(contest: Contest, n_other_metrics: int) -> Table:
-    metric, data = contest.metric, contest.design.data
+    metric = contest.metric
     short = {"accuracy": "accuracy", "balanced_accuracy": "balanced", "f1_macro": "macro F1"}
     others = [name for name in short if name != metric][:n_other_metrics]
     rows = [
@@ -125,12 +134,8 @@ def _detail(contest: Contest, n_other_metrics: int) -> Table:
         ]
         for method in in_order([contest])
     ]
-    caption = (
-        f"{contest.dataset}: {counted(len(data.y), 'case')}, {counted(len(data.classes), 'class')}; "
-        f"{wording.protocol(contest.design)}; {_majority(contest)}"
-    )
     header = ["method", wording.heading(metric), "95% interval", *(short[name] for name in others), "fit"]
-    return Table("results", caption, header, rows)
+    return Table("results", setting(contest), header, rows)
 
 
 def _grids(name: str, caption: str, contests: Sequence[Contest], titles: Sequence[str]) -> list[Table]:

@@ -1,0 +1,152 @@
+"""The figures that compare methods: scores, training fractions, ranks and times."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullLocator
+
+from classlab.analysis import Analysis, wording
+from classlab.analysis.contest import Contest, by_dataset
+from classlab.analysis.ranking import Ranking
+from classlab.publish.report import canvas
+from classlab.publish.report.canvas import INK, MOST_PANELS, Drawing, label, scaled
+from classlab.publish.report.palette import Look, Palette
+from classlab.publish.tables import in_order
+
+_MOST_METHODS = 21
+
+
+def drawings(analysis: Analysis, palette: Palette) -> Iterator[Drawing]:
+    """Those that apply to this study."""
+    leading = [contest for contest in analysis.leading if contest.ranked][:MOST_PANELS]
+    if not leading:
+        return
+    scored = wording.METRIC_NAMES[leading[0].metric]
+    groups = by_dataset([contest for contest in analysis.contests if contest.ranked]).values()
+    cut = f" Only the best {_MOST_METHODS} methods are drawn." * (len(in_order(leading)) > _MOST_METHODS)
+    if curves := [group for group in groups if len(group) > 1][:MOST_PANELS]:
+        caption = f"Mean {scored} against the share of the cases that was trained on.{cut}"
+        yield Drawing("training-fraction", "results", caption, partial(_fractions, curves, palette))
+    else:
+        caption = f"Mean {scored} with its 95% interval. Hollow marks are significantly worse than the best."
+        yield Drawing("scores", "results", caption + cut, partial(_scores, leading, palette))
+    if ranking := analysis.ranking:
+        caption = (
+            f"Mean ranks over {ranking.n_datasets} data sets. A bar joins methods that Wilcoxon's test, "
+            f"with Holm's correction, cannot tell apart.{cut}"
+        )
+        yield Drawing("critical-difference", "ranks", caption, partial(_ranks, ranking, palette))
+    if timed := [contest for contest in leading if len(_seconds(contest)) > 1]:
+        caption = f"Mean {scored} against the time to tune, fit and predict on one split."
+        yield Drawing("time", "time", caption, partial(_times, timed, palette))
+
+
+def _best(contests: Sequence[Contest]) -> list[str]:
+    scored = [method for method in in_order(contests) if any(method in c.scores for c in contests)]
+    return scored[:_MOST_METHODS]
+
+
+def _scores(contests: Sequence[Contest], palette: Palette, figure: Figure) -> None:
+    methods, metric = _best(contests), contests[0].metric
+    across = 3 if max(map(len, methods)) < 20 else 2
+    panels = canvas.panels(
+        figure, [c.dataset for c in contests], 0.6 + 0.2 * len(methods), across, sharey=True
+    )
+    for axes, contest in zip(panels, contests, strict=True):
+        for place, method in enumerate(methods):
+            if method in contest.scores:
+                look = palette[method]
+                *ends, mean = scaled(
+                    metric, [*contest.results[method].intervals[metric], contest.scores[method]]
+                )
+                fill = "white" if contest.standing(method) == "worse" else look.colour
+                axes.plot(ends, [place, place], color=look.colour)
+                axes.plot(mean, place, look.marker, color=look.colour, markerfacecolor=fill, markersize=6)
+        axes.grid(axis="x")
+        axes.tick_params(axis="y", length=0)
+    panels[0].set_yticks(range(len(methods)), [label(method) for method in methods])
+    panels[0].set_ylim(len(methods) - 0.4, -0.6)
+    canvas.name_axes(figure, panels, wording.heading(metric), "")
+
+
+def _fractions(groups: Sequence[Sequence[Contest]], palette: Palette, figure: Figure) -> None:
+    metric, methods = groups[0][0].metric, _best([contest for group in groups for contest in group])
+    panels = canvas.panels(figure, [group[0].dataset for group in groups], 3.0 if len(groups) == 1 else 2.5)
+    for axes, group in zip(panels, groups, strict=True):
+        fractions = [100 * contest.train_fraction for contest in group]
+        for method in reversed(methods):
+            scores = scaled(metric, (contest.scores.get(method, math.nan) for contest in group))
+            axes.plot(fractions, scores, **canvas.line_style(palette[method]), markersize=3.5, linewidth=1)
+        if len(fractions) <= 6:
+            axes.set_xticks(fractions, [f"{fraction:.3g}" for fraction in fractions])
+        axes.grid(axis="y")
+    canvas.name_axes(figure, panels, "training fraction (%)", wording.heading(metric))
+    canvas.legend(figure, (palette[method] for method in methods))
+
+
+def _seconds(contest: Contest) -> dict[str, float]:
+    totals = {r.method: r.means["fit_seconds"] + r.means["predict_seconds"] for r in contest.ranked}
+    return {method: seconds for method, seconds in totals.items() if seconds > 0}
+
+
+def _times(contests: Sequence[Contest], palette: Palette, figure: Figure) -> None:
+    metric = contests[0].metric
+    looks = list(dict.fromkeys(palette[method] for method in in_order(contests)))[:_MOST_METHODS]
+    panels = canvas.panels(figure, [contest.dataset for contest in contests], 2.2)
+    drawn: set[Look] = set()
+    for axes, contest in zip(panels, contests, strict=True):
+        seconds, points = _seconds(contest), defaultdict(list)
+        for method, time in seconds.items():
+            points[palette[method]].append((time, *scaled(metric, [contest.scores[method]])))
+        for look in reversed([look for look in looks if look in points]):
+            size = 6 if len(points[look]) < 10 else 3
+            axes.plot(*zip(*points[look], strict=True), look.marker, color=look.colour, markersize=size)
+            drawn.add(look)
+        _time_axis(axes, min(seconds.values()) / 1.7, max(seconds.values()) * 1.7, roomy=len(panels) == 1)
+        axes.margins(y=0.1)
+        axes.grid()
+    canvas.name_axes(figure, panels, "time for one split", wording.heading(metric))
+    canvas.legend(figure, (look for look in looks if look in drawn), linestyle="", markersize=6)
+
+
+def _time_axis(axes: Axes, low: float, high: float, roomy: bool) -> None:
+    axes.set(xscale="log", xlim=(low, high))
+    steps = (1.0, 2.0, 5.0) if high / low < (1000 if roomy else 30) else (1.0,)
+    axes.xaxis.set_major_locator(LogLocator(subs=steps, numticks=9 if roomy or len(steps) > 1 else 5))
+    axes.xaxis.set_minor_locator(NullLocator())
+    axes.xaxis.set_major_formatter(lambda seconds, _: wording.duration(seconds))
+
+
+def _ranks(ranking: Ranking, palette: Palette, figure: Figure) -> None:
+    """Demšar's diagram: the better half of the methods is named on the left."""
+    methods = list(ranking.mean_ranks)[:_MOST_METHODS]
+    ranks, cliques = [ranking.mean_ranks[method] for method in methods], ranking.cliques(methods)
+    last = len(ranking.mean_ranks) if len(methods) == len(ranking.mean_ranks) else math.ceil(ranks[-1]) + 1
+    n_left, first_name = math.ceil(len(methods) / 2), 0.9 + 0.45 * len(cliques)
+    depth = first_name + n_left - 0.4
+    figure.set_size_inches(canvas.WIDTH, 0.6 + 0.2 * depth)
+    axes = figure.subplots()
+    for place, (method, rank) in enumerate(zip(methods, ranks, strict=True)):
+        left, look = place < n_left, palette[method]
+        x, y = (1 if left else last), first_name + (place if left else len(methods) - 1 - place)
+        axes.plot([rank, rank, x], [0, y, y], color=look.colour, linewidth=1, clip_on=False)
+        axes.plot(rank, 0, look.marker, color=look.colour, clip_on=False, zorder=4)
+        axes.annotate(
+            f"{label(method)} ({rank:.2f})",
+            (x, y),
+            xytext=(-5 if left else 5, 0),
+            textcoords="offset points",
+            ha="right" if left else "left",
+            va="center",
+        )
+    for level, (start, end) in enumerate(cliques):
+        axes.plot([ranks[start], ranks[end]], [0.6 + 0.45 * level] * 2, color=INK, linewidth=3, clip_on=False)
+    axes.set(xlim=(1, last), ylim=(depth, 0), yticks=[], xlabel="mean rank")
+    axes.locator_params(axis="x", integer=True)
+    axes.xaxis.set(ticks_position="top", label_position="top")
+    axes.spines[["left", "bottom"]].set_visible(False)
+    axes.spines["top"].set_visible(True)

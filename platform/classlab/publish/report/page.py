@@ -1,0 +1,54 @@
+"""`report.html`: one file that needs nothing beside it."""
+
+import base64
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+import jinja2
+
+from classlab.analysis import Analysis, sentences, wording
+from classlab.publish import tables
+from classlab.publish.report import listings, mistakes
+from classlab.publish.report.canvas import Picture
+from classlab.publish.report.palette import Palette
+from classlab.store.stored import StoredStudy
+
+
+def render(
+    study: StoredStudy,
+    analysis: Analysis,
+    palette: Palette,
+    errors: Sequence[mistakes.Mistakes],
+    pictures: Sequence[Picture],
+) -> str:
+    """The whole page. Every value is escaped, so users' text stays text."""
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["data_url"] = _data_url
+    environment.tests["finite"] = lambda value: value is not None and math.isfinite(value)
+    environment.globals |= {"palette": palette, "wording": wording}
+    by_section = defaultdict(list)
+    for picture in pictures:
+        by_section[picture.section].append(picture)
+    return environment.get_template("page.html").render(
+        study=study,
+        analysis=analysis,
+        errors=errors,
+        pictures=by_section,
+        n_fits=sum(len(block.tests) * len(block.rows) for block in study.blocks),
+        across_datasets=sentences.across_datasets,
+        tables=tables,
+        listings=listings,
+        mistakes=mistakes,
+    )
+
+
+def _data_url(png: Path) -> str:
+    return f"data:image/png;base64,{base64.b64encode(png.read_bytes()).decode()}"

@@ -1,0 +1,154 @@
+"""A sweep's scores against the values that it tried: curves for one parameter, heat maps for two."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.ticker import NullLocator
+
+from classlab.analysis import Analysis, wording
+from classlab.analysis.contest import Contest
+from classlab.analysis.results import Result
+from classlab.metrics import direction
+from classlab.publish.report import canvas
+from classlab.publish.report.canvas import MOST_PANELS, Drawing, label, scaled
+from classlab.publish.report.palette import Look, Palette
+from classlab.publish.text import shortened
+from classlab.store.stored import StoredStudy
+
+_MOST_FIGURES = 3
+"""Of each kind."""
+
+
+@dataclass(frozen=True)
+class _Sweep:
+    """The combinations of one family."""
+
+    family: str
+    settings: Mapping[str, Mapping[str, Any]]
+    """By method."""
+
+    def values(self, key: str) -> dict[str, Any]:
+        """What one parameter took, by its text."""
+        return {wording.value(of[key]): of[key] for of in self.settings.values() if key in of}
+
+    @property
+    def keys(self) -> list[str]:
+        """The parameters that vary, the one with most values first."""
+        keys = dict.fromkeys(key for setting in self.settings.values() for key in setting)
+        return sorted((key for key in keys if len(self.values(key)) > 1), key=lambda k: -len(self.values(k)))
+
+    def best(self, contest: Contest, *keys: str) -> dict[tuple[str, ...], Result]:
+        """The best result for each setting of these parameters, whatever the others are; best first."""
+        found: dict[tuple[str, ...], Result] = {}
+        for result in contest.ranked:
+            setting = self.settings.get(result.method, {})
+            if all(key in setting for key in keys):
+                found.setdefault(tuple(wording.value(setting[key]) for key in keys), result)
+        return found
+
+
+def drawings(study: StoredStudy, analysis: Analysis, palette: Palette) -> Iterator[Drawing]:
+    """None for a study with no sweep."""
+    contests = [contest for contest in analysis.leading if contest.ranked][:MOST_PANELS]
+    settings: dict[str, dict[str, Mapping[str, Any]]] = defaultdict(dict)
+    for name, method in study.methods.items():
+        if method.swept:
+            settings[method.family][name] = method.swept
+    sweeps = [_Sweep(*family) for family in settings.items()]
+    sweeps = [sweep for sweep in sweeps if any(sweep.settings.keys() & c.scores.keys() for c in contests)]
+    scored = f"Mean {wording.METRIC_NAMES[study.metric]}"
+    for key in list(dict.fromkeys(key for sweep in sweeps for key in sweep.keys))[:_MOST_FIGURES]:
+        having = [sweep for sweep in sweeps if key in sweep.keys]
+        rest = ", at the best of the other swept values" * any(len(sweep.keys) > 1 for sweep in having)
+        caption = f"{scored} against {key}{rest}, with its 95% interval."
+        yield Drawing(f"sweep-{key}", "sweep", caption, partial(_curves, key, having, contests, palette))
+    for sweep in [sweep for sweep in sweeps if len(sweep.keys) > 1][:_MOST_FIGURES]:
+        x, y, *others = sweep.keys
+        rest = f", at the best {wording.listed(others)}" * bool(others)
+        caption = f"{scored} of {sweep.family} by {x} and {y}{rest}. The star is the best."
+        yield Drawing(f"heat-map-{sweep.family}", "sweep", caption, partial(_heat_map, sweep, contests))
+
+
+def _are_numbers(values: Mapping[str, Any]) -> bool:
+    return all(type(value) in (int, float) and math.isfinite(value) for value in values.values())
+
+
+def _in_order(values: Mapping[str, Any]) -> list[str]:
+    return sorted(values, key=values.__getitem__) if _are_numbers(values) else list(values)
+
+
+def _name_places(axis: Axis, values: Mapping[str, Any], most: int, offset: float = 0.0) -> None:
+    """Ticks for values that stand at 0, 1, 2, ..."""
+    texts = _in_order(values)
+    names = [f"{values[t]:.3g}" if type(values[t]) is float else shortened(t, 16) for t in texts]
+    step = math.ceil(len(names) / most)
+    axis.set_ticks(np.arange(len(names))[::step] + offset, names[::step])
+
+
+def _x_positions(axes: Axes, values: Mapping[str, Any], most_ticks: int) -> dict[str, float]:
+    """Set up the axis: linear, logarithmic, or a place for each value."""
+    texts = _in_order(values)
+    if not _are_numbers(values):
+        _name_places(axes.xaxis, values, most_ticks)
+        return {text: place for place, text in enumerate(texts)}
+    numbers = np.array([values[text] for text in texts], dtype=np.float64)
+    if numbers[0] > 0 and numbers[-1] >= 8 * numbers[0] and np.median(numbers) < 0.4 * numbers[-1]:
+        axes.set_xscale("log")
+        axes.xaxis.set_minor_locator(NullLocator())
+        axes.xaxis.set_major_formatter("{x:.3g}")
+    if len(numbers) <= most_ticks:
+        axes.set_xticks(numbers, [f"{number:.4g}" for number in numbers])
+    return dict(zip(texts, numbers.tolist(), strict=True))
+
+
+def _curves(
+    key: str, sweeps: Sequence[_Sweep], contests: Sequence[Contest], palette: Palette, figure: Figure
+) -> None:
+    metric, values = contests[0].metric, {t: v for sweep in sweeps for t, v in sweep.values(key).items()}
+    looks = [_family_look(sweep, palette) for sweep in sweeps]
+    panels = canvas.panels(figure, [contest.dataset for contest in contests], 2.2)
+    for axes, contest in zip(panels, contests, strict=True):
+        positions = _x_positions(axes, values, 9 if len(panels) == 1 else 5)
+        for sweep, look in zip(sweeps, looks, strict=True):
+            best = sweep.best(contest, key)
+            points = {x: best[text,] for text, x in positions.items() if (text,) in best}
+            means = scaled(metric, (result.means[metric] for result in points.values()))
+            low, high = (
+                scaled(metric, (r.intervals[metric][end] for r in points.values())) for end in (0, 1)
+            )
+            axes.fill_between(list(points), low, high, color=look.colour, alpha=0.12, linewidth=0)
+            axes.plot(list(points), means, **canvas.line_style(look), markersize=4 if len(means) < 40 else 0)
+        axes.grid(axis="y")
+    canvas.name_axes(figure, panels, label(key), wording.heading(metric))
+    canvas.legend(figure, looks)
+
+
+def _family_look(sweep: _Sweep, palette: Palette) -> Look:
+    return replace(palette[next(iter(sweep.settings))], label=sweep.family)
+
+
+def _heat_map(sweep: _Sweep, contests: Sequence[Contest], figure: Figure) -> None:
+    metric, (x, y, *_) = contests[0].metric, sweep.keys
+    columns, rows = _in_order(sweep.values(x)), _in_order(sweep.values(y))
+    contests = [contest for contest in contests if sweep.best(contest, x, y)]
+    panels = canvas.panels(
+        figure, [c.dataset for c in contests], 3.0 if len(contests) == 1 else 2.3, across=2
+    )
+    for axes, contest in zip(panels, contests, strict=True):
+        best = {cell: result.means[metric] for cell, result in sweep.best(contest, x, y).items()}
+        grid = [scaled(metric, (best.get((column, row), math.nan) for column in columns)) for row in rows]
+        mesh = axes.pcolormesh(grid, cmap="viridis" if direction(metric) > 0 else "viridis_r")
+        column, row = next(iter(best))
+        axes.plot(columns.index(column) + 0.5, rows.index(row) + 0.5, "*", color=canvas.INK, markersize=9)
+        _name_places(axes.xaxis, sweep.values(x), 7 if len(panels) == 1 else 4, offset=0.5)
+        _name_places(axes.yaxis, sweep.values(y), 10, offset=0.5)
+        figure.colorbar(mesh, label=wording.heading(metric), pad=0.02)
+    canvas.name_axes(figure, panels, label(x), label(y))
