@@ -15,6 +15,8 @@ from sklearn.metrics.pairwise import additive_chi2_kernel
 from classlab.contract import Floats, UserError
 
 KERNELS = ("linear", "poly", "rbf", "sigmoid", "chi2")
+_CACHED_ENTRIES = 2**15
+_LEAST_EXPONENT = -600.0
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,11 @@ class Kernel:
     degree: int
     coef0: float
 
+    @property
+    def is_built_in(self) -> bool:
+        """Whether LIBSVM can compute it, and so do without its matrix."""
+        return self.name != "chi2"
+
     def __call__(self, A: Floats, B: Floats) -> Floats:
         """The (n_a, n_b) kernel matrix."""
         base = base_matrix(self.name, A, B)
@@ -33,14 +40,23 @@ class Kernel:
 
     def of(self, base: Floats, out: Floats) -> Floats:
         """Write into `out` the kernel matrix that belongs to a base matrix."""
-        np.multiply(base, 1.0 if self.name == "linear" else self.gamma, out=out)
-        if self.name in ("rbf", "chi2"):
-            np.exp(out, out=out)
-        elif self.name == "sigmoid":
-            np.tanh(np.add(out, self.coef0, out=out), out=out)
-        elif self.name == "poly":
-            np.power(np.add(out, self.coef0, out=out), self.degree, out=out)
+        size = 1 + _CACHED_ENTRIES // base.shape[1]
+        for start in range(0, len(base), size):
+            block = slice(start, start + size)
+            self._map_entries(np.multiply(base[block], self.gamma, out=out[block]))
         return out
+
+    def _map_entries(self, scaled: Floats) -> None:
+        if self.name in ("rbf", "chi2"):
+            # Rounding can leave an exponent above 0, and `exp` is several times slower where it underflows.
+            np.exp(scaled.clip(_LEAST_EXPONENT, 0, out=scaled), out=scaled)
+        elif self.name == "sigmoid":
+            np.tanh(np.add(scaled, self.coef0, out=scaled), out=scaled)
+        elif self.name == "poly":
+            factor = scaled + self.coef0
+            scaled[:] = factor
+            for _ in range(1, self.degree):  # Far quicker than `power`.
+                scaled *= factor
 
 
 def base_matrix(name: str, A: Floats, B: Floats) -> Floats:
@@ -57,13 +73,19 @@ def scaled_gamma(name: str, X: Floats) -> float:
 
 
 def _negated_squared_distances(A: Floats, B: Floats) -> Floats:
-    base: Floats = A @ B.T
-    base *= 2
-    base -= np.einsum("ij,ij->i", A, A)[:, None]
-    base -= np.einsum("ij,ij->i", B, B)
+    a, b = (-np.einsum("ij,ij->i", M, M) for M in (A, B))
+    if min(len(A), len(B)) > 4 * A.shape[1]:  # Two more columns cost less than passes over the result.
+        base: Floats = (
+            np.column_stack([2 * A, a, np.ones(len(A))]) @ np.column_stack([B, np.ones(len(B)), b]).T
+        )
+    else:
+        base = A @ B.T
+        base *= 2
+        base += a[:, None]
+        base += b
     if A is B:
         np.fill_diagonal(base, 0)
-    return np.minimum(base, 0, out=base)
+    return base
 
 
 def _negated_chi2_distances(A: Floats, B: Floats) -> Floats:

@@ -42,8 +42,9 @@ def split_off_farthest(distances: Floats) -> NDArray[np.bool_]:
 
 def split_in_two(distances: Floats) -> NDArray[np.bool_]:
     """Mark one of the two groups that Ward's clustering of the classes ends with."""
-    root = to_tree(linkage(squareform(distances, checks=False), "ward"))
-    return np.isin(np.arange(len(distances)), root.pre_order()[: root.get_left().get_count()])
+    merges = linkage(squareform(distances, checks=False), "ward")
+    root_child = int(merges[-1, 0])
+    return np.isin(np.arange(len(distances)), to_tree(merges, rd=True)[1][root_child].pre_order())
 
 
 def binary_tree(centroids: Floats, split: Callable[[Floats], NDArray[np.bool_]]) -> Sides:

@@ -6,7 +6,6 @@ from numbers import Integral, Real
 from typing import Any, ClassVar
 
 import numpy as np
-from sklearn.base import clone
 from sklearn.utils import Tags
 
 from classlab.contract import (
@@ -74,8 +73,22 @@ class SVM(Classifier):
         self.class_weight = class_weight
 
     def tuning_grid(self, shape: Shape) -> Mapping[str, Sequence[Any]]:
-        """γ in steps around 1 / n_features, which suits standardised data. More cases get fewer values."""
-        return {"C": (1, 10, 100), "gamma": [4.0**k / shape.n_features for k in range(-2, 4)]}
+        """Smoothest first. A fit's time grows with the square of the cases, so many cases get few values."""
+        n = shape.n_cases
+        if n > 6000:
+            return {"C": (1, 10) if n <= 20_000 else (1,), "gamma": ("scale",)}
+        if self.kernel == "linear":
+            return {"C": (0.01, 0.1, 1, 10), "gamma": ("scale",)}
+        if self.kernel == "chi2":
+            return {"C": (1, 10, 100), "gamma": (0.0625, 0.25, 1, 4)}
+        # `scale` is 1 / n_features after `standard`, and about 25 times that after `minmax`.
+        powers = range(-2, 2) if self.kernel != "rbf" else range(-2, 4) if n <= 2000 else range(3)
+        return {"C": (1, 10, 100), "gamma": [float(f"{4**k / shape.n_features:.3g}") for k in powers]}
+
+    def memory(self, shape: Shape) -> int:
+        """Kernel matrices, which only `chi2` needs at any size, and the table of machines."""
+        rows = shape.n_cases if self.kernel == "chi2" else min(shape.n_cases, MOST_MATRIX_ROWS)
+        return 24 * rows**2 + shape.n_classes**3 // 2
 
     def diagnostics(self) -> Mapping[str, float]:
         """The number of binary machines, and of training cases that at least one of them keeps."""
@@ -88,13 +101,15 @@ class SVM(Classifier):
 
     def _fit(self, X: Floats, y: Integers) -> None:
         problem = self._problem(X, y)
-        [(self.kernel_, _, machines)] = problem.train({self._kernel(X, self.gamma): [self.C]})
+        self.kernel_ = self._kernel(X, self.gamma)
+        machines = problem.train_once(self.kernel_, self.C)
         self.support_ = machines.support
         self.support_vectors_ = problem.X[self.support_]
         self.machines_ = machines.on_support()
 
     def _class_scores(self, X: Floats) -> Floats:
-        return self._scores(self.support_vectors_, X, {self.kernel_: {0: self.machines_}})[0]
+        scores: Floats = self._scores(self.support_vectors_, X, {self.kernel_: {0: self.machines_}})[0]
+        return scores
 
     def _path_scores(
         self, X: Floats, y: Integers, X_new: Floats, settings: Sequence[Mapping[str, Any]]

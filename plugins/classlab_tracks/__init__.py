@@ -1,0 +1,1 @@
+"""Moving tracks: features from position reports, a simulated scene and map views."""
