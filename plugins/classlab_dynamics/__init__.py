@@ -1,0 +1,1 @@
+"""Linear dynamical systems, the Martin distance between them, and codebooks of windows."""
