@@ -14,8 +14,8 @@ import pyarrow as pa
 
 from classlab.contract import UserError
 from classlab.contract.reader import Reader, Source, Table, check_size
-from classlab_readers.grid import SAMPLED_ROWS, Heading, find_heading, table_of
 from classlab_readers.fields import text_columns
+from classlab_readers.grid import SAMPLED_ROWS, Heading, find_heading, table_of
 
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _SEPARATORS = "\t;,| "
@@ -144,7 +144,7 @@ def _separator(content: bytes) -> str:
 
 
 def _with_row_names(heading: Heading, rows: list[_Record]) -> Heading:
-    """A header may lack a field: the first, as R writes row names, or the last, after a trailing separator."""
+    """A header may lack its first field, as R writes row names, or an empty last one."""
     if heading.names is None or any(len(row.cells) != len(heading.names) + 1 for row in rows):
         return heading
     if not any(row.cells[-1].strip() for row in rows):
@@ -206,8 +206,10 @@ class _Body:
 
     def _misfit(self, record: _Record) -> UserError:
         n, usual = len(record.cells), "the header" if self.names else "the first row"
-        fix = "Remove the extra one, or put quotes around a value that holds the separator"
+        fix = "Give it a field for each column, or remove it"
+        if n > self.width:
+            fix = "Remove the extra one, or put quotes around a value that holds the separator"
         return UserError(
-            f"{self.text.name}, line {record.line} has {n} field{'s' * (n != 1)}, but {usual} has {self.width}. "
-            f"{fix if n > self.width else 'Give it a field for each column, empty if need be, or remove it'}."
+            f"{self.text.name}, line {record.line} has {n} field{'s' * (n != 1)}, "
+            f"but {usual} has {self.width}. {fix}."
         )

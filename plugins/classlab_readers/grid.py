@@ -95,7 +95,7 @@ def _is_data(row: list[str], below: Sequence[list[str]], unsure: bool = False) -
     columns = _columns(row, below)
     numeric = [cell for cell, _, is_numeric in columns if is_numeric or not below]
     words = [cell in cells for cell, cells, is_numeric in columns if not is_numeric and _is_word(cell)]
-    if any(map(_is_word, numeric)):
+    if any(_is_word(cell) and not re.search(r"\d[.,]\d|^[-+]?inf$", cell.lower()) for cell in numeric):
         return False
     if not any(map(_is_number, numeric)):
         return bool(words) and all(words) and row not in below
@@ -103,7 +103,7 @@ def _is_data(row: list[str], below: Sequence[list[str]], unsure: bool = False) -
 
 
 def _is_heading(row: list[str], below: Sequence[list[str]]) -> bool:
-    """Whether `row` has words above the numbers, and nothing in common with the rows below: a row of units."""
+    """Whether `row` has words above the numbers and nothing in common with the data, as units do."""
     columns = _columns(row, below)
     numeric = [cell for cell, _, is_numeric in columns if is_numeric]
     has_data = any(_is_number(cell) or (_is_word(cell) and cell in cells) for cell, cells, _ in columns)

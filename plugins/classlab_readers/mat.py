@@ -30,11 +30,12 @@ class Mat(Variables):
         from scipy.io import matlab
 
         content = source.content()
+        file: Any = io.BytesIO(content)
         try:
-            listed = matlab.whosmat(io.BytesIO(content))
+            listed = matlab.whosmat(file)
             check_size(source.name, values=sum(math.prod(shape) for _, shape, _ in listed))
             _check_unpacked_size(source.name, content)
-            variables = matlab.loadmat(io.BytesIO(content))
+            variables = matlab.loadmat(file)
         except NotImplementedError as error:
             raise UserError(f"{source.name} is a version 7.3 file. In MATLAB, save it with '-v7'.") from error
         except (matlab.MatReadError, TypeError, IndexError) as error:

@@ -9,6 +9,9 @@ from classlab.contract import Floats, Integers, UserError
 from classlab.contract.reader import Cases, Reader, Source, check_size
 from classlab_readers.fields import at_line, numbered_lines, split_numbers
 
+_START = re.compile(
+    rb"(\xef\xbb\xbf)?(\s*#[^\r\n]*+)*+\s*[^\s,;:]+[ \t]+(qid:\S+\s+)?\d+:[-+.\deE]+(\s+\d+:|[ \t]*[#\r\n])"
+)
 _QUERY = re.compile(r"\sqid:(\S+)")
 
 
@@ -24,8 +27,7 @@ class Svmlight(Reader):
     def confidence(cls, source: Source) -> float:
         if source.path.is_dir():
             return 0
-        start = rb"(\xef\xbb\xbf)?(\s*#.*[\r\n])*\s*[^\s,;:]+[ \t]+(qid:\S+\s+)?\d+:[-+.\deE]+(\s+\d+:|[ \t]*[\r\n])"
-        return 2 if re.match(start, source.head()) and source.suffix != ".csv" else super().confidence(source)
+        return 2 if _START.match(source.head()) and source.suffix != ".csv" else super().confidence(source)
 
     def read(self, source: Source) -> Cases:
         numbers, lines = numbered_lines(source, comment="#")

@@ -35,7 +35,7 @@ class Ts(Reader):
             for index, label in enumerate(labels):
                 if len(declared) > 2 and not declared.issuperset(label.split()):
                     raise UserError(
-                        f"{place(index)} ends in {label[:40]!r}, which is not a label that @classLabel lists. "
+                        f"{place(index)} ends in {label[:40]!r}, which @classLabel does not list. "
                         "Correct the line, or add the label."
                     )
             labels = ["" if label == "?" else label for label in labels]

@@ -5,6 +5,7 @@ import re
 import zipfile
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -16,9 +17,10 @@ from classlab_readers.grid import SAMPLED_ROWS, find_heading, table_of
 
 
 class Xlsx(Reader):
-    """A sheet of an Excel or OpenDocument workbook: the first with data, unless --sheet gives a name or number.
+    """A sheet of an Excel or OpenDocument workbook.
 
-    A formula counts as the value that the spreadsheet last saved for it.
+    It is the first with data, unless --sheet gives a name or number. A formula counts as the value last
+    saved for it, and a cell merged down several rows fills them all.
     """
 
     suffixes = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -26,12 +28,18 @@ class Xlsx(Reader):
     def read(self, source: Source) -> Table:
         from python_calamine import CalamineError, CalamineWorkbook
 
+        merged = source.suffix == ".xls"
         if zipfile.is_zipfile(source.path):
-            _check_extent(source)
+            with zipfile.ZipFile(source.path) as archive:
+                check_size(source.name, bytes=sum(member.file_size for member in archive.infolist()))
+                sheets = filter(re.compile(r"xl/worksheets/[^/]*\.xml").fullmatch, archive.namelist())
+                merged = sum(_surveyed(source, archive.read(name)) for name in sheets) > 0
         try:
             with source.path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-                sheet, notes = _chosen(book, source)
+                sheet, notes = _chosen(book, source, merged)
                 rows = sheet.to_python()
+                if merged and sheet.start:
+                    _fill_merged(rows, sheet.merged_cell_ranges, *sheet.start)
         except CalamineError as error:
             raise ValueError(f"it is not a workbook that opens without a password ({error})") from error
         filled = (index for index, row in enumerate(rows) if any(cell != "" for cell in row))
@@ -47,32 +55,36 @@ class Xlsx(Reader):
         )
 
 
-def _check_extent(source: Source) -> None:
-    """A sheet is read as one rectangle, so one far-off cell costs as much memory as all those before it."""
-    with zipfile.ZipFile(source.path) as archive:
-        check_size(source.name, bytes=sum(member.file_size for member in archive.infolist()))
-        for name in archive.namelist():
-            if name.startswith("xl/worksheets/") and name.endswith(".xml"):
-                with archive.open(name) as member:
-                    corner = re.search(rb'dimension ref="\w+:([A-Z]+)(\d+)"', member.read(4096))
-                if corner:
-                    width = sum((letter - 64) * 26**i for i, letter in enumerate(reversed(corner[1])))
-                    check_size(f"{source.name}, up to its last used cell,", values=width * int(corner[2]))
+def _surveyed(source: Source, xml: bytes) -> bool:
+    """Whether a sheet has merged cells. It is read as one rectangle, which a far-off cell makes huge."""
+    if corner := re.search(rb'dimension ref="\w+:([A-Z]+)(\d+)"', xml[:4096]):
+        width = sum((letter - 64) * 26**i for i, letter in enumerate(reversed(corner[1])))
+        check_size(f"{source.name}, up to its last used cell,", values=width * int(corner[2]))
+    return xml.find(b"mergeCell ", xml.rfind(b"sheetData>")) >= 0
 
 
-def _chosen(book: Any, source: Source) -> tuple[Any, tuple[Note, ...]]:
+def _fill_merged(rows: list[list[Any]], ranges: Any, first_row: int, first_column: int) -> None:
+    for (top, left), (bottom, _) in ranges:
+        column, spanned = left - first_column, rows[top - first_row : bottom - first_row + 1]
+        if top >= first_row and 0 <= column < len(rows[0]):
+            for row in spanned[1:]:
+                row[column] = spanned[0][column]
+
+
+def _chosen(book: Any, source: Source, merged: bool) -> tuple[Any, tuple[Note, ...]]:
     from python_calamine import SheetTypeEnum, SheetVisibleEnum
 
+    get = partial(book.get_sheet_by_name, load_merged_cells=merged)
     names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     if source.sheet is not None:
         known = {str(i + 1): name for i, name in enumerate(names)} | {name.casefold(): name for name in names}
         if source.sheet.casefold() not in known:
             raise unknown("sheet", source.sheet, names, source.name)
-        return book.get_sheet_by_name(known[source.sheet.casefold()]), ()
+        return get(known[source.sheet.casefold()]), ()
     shown = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
-    sheets = (book.get_sheet_by_name(name) for name in names if name in shown)
+    sheets = (get(name) for name in names if name in shown)
     sheet = next((each for each in sheets if each.height > 1 and each.width > 1), None)
-    sheet = sheet or book.get_sheet_by_index(0)
+    sheet = sheet or get(book.sheet_names[0])
     others = ", ".join(repr(name) for name in names if name != sheet.name)
     note = Note(f"Read the sheet {sheet.name!r} of {source.name}. --sheet picks another: {others}.")
     return sheet, (note,) if others else ()

@@ -159,7 +159,7 @@ class Cases:
     names: Sequence[str] | None = None
     """What predictions and messages call each case."""
     sparse: bool = False
-    """True where columns past the last that the source mentions hold zeros."""
+    """True where `columns` are consecutive numbers, and all other columns hold zeros."""
     notes: tuple[Note, ...] = ()
 
 
@@ -175,7 +175,7 @@ class Reader:
 
     @classmethod
     def confidence(cls, source: Source) -> float:
-        """How sure it is that `source` has this format: 0 if not, 1 for its own suffix, 2 for a closer fit."""
+        """How sure it is that `source` has this format: 0 if not, 1 for its suffix, 2 for a closer fit."""
         return float(source.suffix in cls.suffixes)
 
     def read(self, source: Source) -> Table | Cases:

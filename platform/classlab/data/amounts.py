@@ -41,6 +41,8 @@ def amount(text: str, decimal: str) -> Amount | None:
     text = unicodedata.normalize("NFKC", text).replace("−", "-")
     if text.startswith("(") and text.endswith(")"):
         text = f"-{text[1:-1]}"
+    elif text.endswith("-"):
+        text = f"-{text[:-1]}"
     if not (match := _PATTERNS[decimal].fullmatch(text)):
         return None
     part = match.groupdict("")

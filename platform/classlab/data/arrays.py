@@ -1,7 +1,7 @@
 """The `Cases` that readers return, checked and pooled."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -31,12 +31,16 @@ class Arrays:
         return isinstance(self.X, np.ndarray) and self.X.ndim == 2
 
 
-def pooled(parts: Sequence[tuple[str, Cases]], notes: list[Note], least_width: int = 0) -> Arrays:
-    """The training part's cases, and then any test part's. A sparse table gets at least `least_width`."""
+def pooled(parts: Sequence[tuple[str, Cases]], notes: list[Note], known: Sequence[str] = ()) -> Arrays:
+    """The training part's cases, and then any test part's. Sparse ones get the `known` columns too."""
     first, blocks = parts[0][1], [_numbers(name, cases.X) for name, cases in parts]
-    if first.sparse:
-        width = max(least_width, *(len(block[0]) for block in blocks))
-        blocks = [np.pad(b, [(0, 0), (0, width - len(b[0]))]) if len(b[0]) < width else b for b in blocks]
+    if all(cases.sparse for _, cases in parts):
+        numbered = [list(map(int, cases.columns)) for _, cases in parts]
+        every = [*(int(name) for name in known if name.isdecimal()), *(j for part in numbered for j in part)]
+        low, high = min(every), max(every)
+        margins = [(part[0] - low, high - part[-1]) for part in numbered]
+        blocks = [np.pad(b, [(0, 0), m]) if any(m) else b for b, m in zip(blocks, margins, strict=True)]
+        first = replace(first, columns=list(map(str, range(low, high + 1))))
     if len({(block[0].ndim, len(block[0])) for block in blocks}) > 1:
         shapes = " and ".join(
             f"{block[0].shape} in {name}" for (name, _), block in zip(parts, blocks, strict=True)

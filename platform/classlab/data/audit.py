@@ -81,6 +81,8 @@ def _series(draft: Draft) -> Iterator[Note]:
         yield Note(f"The same in every case, at every step: {quoted(still)}.", "detail")
     if isinstance(series, list):
         lengths = np.array([[case.shape[1]] for case in series], dtype=np.float64)
+        if n_lone := int((lengths == 1).sum()):
+            yield Note(f"Only one time step in {counted(n_lone, 'series')}. Is a case's id mistyped?")
         if len(giveaways(lengths, draft.labels.codes, [False])):
             yield Note("The label follows almost perfectly from the length of a series alone.", "caution")
 
@@ -118,7 +120,7 @@ def _parts(draft: Draft) -> Iterator[Note]:
     if len(unseen := np.setdiff1d(draft.labels.codes[test], draft.labels.codes[~test])):
         yield Note(f"Only the test part has {quoted(draft.labels.values[k] for k in unseen)}.", "caution")
     if draft.groups and len(shared := np.intersect1d(draft.groups.codes[test], draft.groups.codes[~test])):
-        text = f"The training and test parts share {counted(len(shared), 'group')}, which the fixed protocol parts."
+        text = f"Both parts have cases of {counted(len(shared), 'group')}, which flatters a fixed split."
         yield Note(text, "caution")
 
 
@@ -137,7 +139,7 @@ def units_of(draft: Draft, duplicates: str, notes: list[Note]) -> Integers | Non
         return groups
     units = joined(groups, firsts)
     if duplicates == "auto" and np.bincount(units).max() > max(len(units) // 2, np.bincount(groups).max()):
-        text = "Copies link most groups to each other, so splits keep only the groups whole, and may part copies."
+        text = "Copies link most groups, so splits keep only the groups whole, and may part copies."
         notes.append(Note(text, "caution"))
         return groups
     return units
@@ -160,6 +162,6 @@ def _copies(draft: Draft, duplicates: str, notes: list[Note]) -> Integers | None
         Note(f"{repeats}. They count as copies, {why}, and stay on one side of each generated split.")
     )
     if leaked := int((draft.part > draft.part[firsts]).sum()):
-        text = f"The test part repeats {counted(leaked, 'case')} of the training part, which flatters a fixed split."
+        text = f"The test part repeats {counted(leaked, 'training case')}, which flatters a fixed split."
         notes.append(Note(text, "caution"))
     return firsts

@@ -17,6 +17,8 @@ from classlab.data.words import Words
 from classlab.errors import UserError
 
 NUMBER, DATE, CATEGORY = "number", "date", "category"
+ORDERED = "ordered"
+"""Dates, or numbers in any one unit."""
 _TRUTH = {"false": 0.0, "true": 1.0}
 _INFINITE = {"inf", "+inf", "-inf", "infinity", "-infinity", "∞", "-∞"}
 # Among categories these are answers, as in `garage: none`.
@@ -55,14 +57,13 @@ class Typist:
             return _category(Words.of(cells))
         if self.expected != DATE and (numbers := self._bare_numbers(cells)) is not None:
             return Column(numbers)
-        if self.expected in (None, DATE) and (
-            pa.types.is_timestamp(cells.type) or pa.types.is_date(cells.type)
-        ):
+        if self.expected in (None, ORDERED, DATE) and _is_typed_date(cells):
             elapsed = cells.to_numpy(zero_copy_only=False) - np.datetime64(0, "s")
             return Column(elapsed / np.timedelta64(1, "D"), DATE)
         written = Words.of(cells)
         words = written.respelled(lambda word: "" if word.lower() in MISSING else word)
-        if words.values and (self.expected == DATE or (self.expected is None and _mostly(words, is_moment))):
+        looks_dated = self.expected in (None, ORDERED) and _mostly(words, is_moment)
+        if looks_dated or (words.values and self.expected == DATE):
             return self._dates(words)
         if all(word.lower() in _TRUTH for word in words.values):
             return _looked_up(words, [_TRUTH[word.lower()] for word in words.values])
@@ -97,7 +98,11 @@ class Typist:
         for each, count in zip(read, counts.tolist(), strict=True):
             if each:
                 units[each.unit] += count
-        unit = self.expected.partition(" in ")[2] if self.expected else _usual_unit(units)
+        unit = (
+            _usual_unit(units)
+            if self.expected in (None, ORDERED)
+            else str(self.expected).partition(" in ")[2]
+        )
         allowed = {unit, ""} if self.expected or unit in CURRENCIES else {unit}
         strays = [index for index, each in enumerate(read) if not each or each.unit not in allowed]
         whole = all(each.value.is_integer() for each in read if each)
@@ -117,6 +122,10 @@ class Typist:
         )
 
 
+def _is_typed_date(cells: Any) -> bool:
+    return bool(pa.types.is_timestamp(cells.type) or pa.types.is_date(cells.type))
+
+
 def _typed_numbers(cells: Any) -> Floats | None:
     kinds = (pa.types.is_floating, pa.types.is_integer, pa.types.is_boolean, pa.types.is_decimal)
     if pa.types.is_duration(cells.type):
@@ -134,12 +143,12 @@ def _mostly(words: Words, fits: Callable[[str], bool]) -> bool:
 
 def _usual_unit(units: Counter[str]) -> str:
     """A currency sign is often typed on some cells only."""
-    [(unit, _)] = units.most_common(1)
+    unit = max(units, key=units.__getitem__, default="")
     return unit or next((other for other in units if other and other in CURRENCIES), "")
 
 
 def _are_codes(counts: Any, strays: list[int], unit: str) -> bool:
-    """Whether whole numbers, with these exceptions, are names: 1st, 2nd; 1, 2, 3+; or tickets, 17 and A/5 21."""
+    """Whether whole numbers, with these exceptions, are names: 1st, 2nd; 1, 2, 3+; tickets 17, A/5."""
     if len(counts) <= _MOST_CODES:
         return bool(unit.isalpha() or strays) and bool((counts[strays] >= min(3, counts.max())).all())
     return len(strays) > _MOST_CODES and bool(counts[strays].sum() > 0.15 * counts.sum())

@@ -12,8 +12,11 @@ from classlab.errors import UserError
 
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\\.?"
 _CLOCK = r"(?:(\d+):)?(\d\d?):(\d\d(?:[.,]\d+)?) ?([ap]m)?"
-_DAY = rf"\d{{4}}[-/.年]\d\d?[-/.月]\d\d?日?|\d\d?[-/.]\d\d?[-/.](?:\d\d){{1,2}}|\d\d?[- ]{_MONTH}[- ,]+\d{{2,4}}"
-_MOMENT = re.compile(rf"(?:{_DAY}|{_MONTH} \d\d?,? \d{{4}})(?:[T ,]+\d.*)?|{_CLOCK}", re.IGNORECASE)
+_DAY = (
+    r"\d{4}[-/.年]\d\d?[-/.月]\d\d?日?|\d\d?[-/.]\d\d?[-/.](?:\d\d){1,2}"
+    rf"|\d\d?[- ]{_MONTH}[- ,]+\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}}"
+)
+_MOMENT = re.compile(rf"(?:{_DAY})(?:[T ,]+\d.*)?|{_CLOCK}", re.IGNORECASE)
 
 
 def is_moment(text: str) -> bool:
@@ -35,7 +38,7 @@ def days(texts: Sequence[str], where: str) -> Floats:
 def _day_comes_first(texts: Sequence[str], where: str) -> bool:
     matches = filter(None, (re.match(r"(\d\d?)[-/.](\d\d?)[-/.]", text) for text in texts))
     pairs = np.array([(int(match[1]), int(match[2])) for match in matches]).reshape(-1, 2)
-    day_first, month_first = (pairs > 12).any(axis=0)
+    day_first, month_first = pairs.max(axis=0, initial=0) > 12
     if day_first != month_first or "." in texts[0][:3] or len(np.unique(pairs, axis=0)) < 2:
         return not month_first
     raise UserError(

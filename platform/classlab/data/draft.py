@@ -51,19 +51,21 @@ def from_tables(parts: Sequence[tuple[str, Table]], spec: Spec, notes: list[Note
     where = f"The column {roles.target!r} of {table.name}"
     if roles.case is None and spec.window is None:
         check_size(table.name, cases=len(table.part))
-        labels = Words.of(table.columns[str(roles.target)])
+        labels = table.words(roles.target)
         if len(rows := _labelled(labels, where, "row", notes)) < len(table.part):
             table, labels = table.take(rows), labels[rows]
         features = _features(table, roles, spec, decimal, notes)
         features = _fit_columns(
             features, unfit_columns(features, table.part), _found(table, spec.keep), notes
         )
-        groups = Words.of(table.columns[roles.group]) if roles.group else None
+        groups = table.words(roles.group) if roles.group else None
         return Draft(features, None, labels, groups, table.part, reading)
+    if roles.case and spec.window is None:
+        table = _labelled_cases(table, roles, notes)
     runs = runs_of(table, roles, spec.window is not None, decimal or ".", notes)
     channels = _channels(table, roles, runs, _features(table, roles, spec, decimal, notes), spec, notes)
     owner = roles.group or (roles.case if spec.window and len(set(runs.names)) > 1 else None)
-    groups = Words.of(table.columns[owner])[runs.first_rows] if owner else None
+    groups = table.words(owner)[runs.first_rows] if owner else None
     draft = Draft(
         channels, runs.series(channels.values), runs.labels, groups, table.part[runs.first_rows], reading
     )
@@ -125,6 +127,18 @@ def _labelled(labels: Words, where: str, noun: str, notes: list[Note]) -> Intege
     if len(rows) < len(labels.codes):
         notes.append(Note(f"Left out {counted(len(labels.codes) - len(rows), noun)} with no label."))
     return rows
+
+
+def _labelled_cases(table: Sheet, roles: Roles, notes: list[Note]) -> Sheet:
+    """Without the cases that have no label on any row, such as a row of totals."""
+    labels = table.words(roles.target)
+    if labels.codes.min() >= 0 or not labels.values:
+        return table
+    cases = table.words(roles.case).codes
+    rows = np.flatnonzero(np.isin(cases, cases[labels.codes >= 0]))
+    if len(rows) < len(cases):
+        notes.append(Note(f"Left out {counted(len(cases) - len(rows), 'row')} of cases with no label."))
+    return table.take(rows)
 
 
 def _features(table: Sheet, roles: Roles, spec: Spec, decimal: str | None, notes: list[Note]) -> Features:
@@ -191,7 +205,7 @@ def _finished_series(
     draft: Draft, names: Sequence[str], offsets: Integers, where: str, spec: Spec, notes: list[Note]
 ) -> Draft:
     assert draft.series is not None
-    rows = _labelled(draft.labels[:], where, "recording" if spec.window else "series", notes)
+    rows = _labelled(draft.labels, where, "recording" if spec.window else "series", notes)
     recordings = Recordings(draft.series, names, np.arange(len(names))).take(rows)
     recordings, groups = recordings.mended(draft.features.names, notes), draft.groups
     if spec.window:

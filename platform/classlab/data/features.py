@@ -14,6 +14,7 @@ from classlab.data.phrases import counted, listed, quoted
 
 _INDEX_NAME = re.compile(r"unnamed:? [01]|__index_level_\d+__", re.IGNORECASE)
 _ID_NAME = re.compile(r"(?i:(?:.*[ _.-])?(?:id|idx|index|row|no|nr|#)\.?)|.*[a-z](?:Id|ID)")
+_DATE_NAME = re.compile(r"(.*[ _])?(date|datetime|timestamp)", re.IGNORECASE)
 _BLOCK_ROWS = 4096
 
 
@@ -67,7 +68,7 @@ class Features:
     def tally(self, cells: Any) -> str:
         """How many of these cells there are, and in which columns."""
         counts = cells.sum(axis=0)
-        columns = listed(f"{counts[j]:,} in {self.names[j]!r}" for j in np.flatnonzero(counts))
+        columns = listed(f"{counts[j]:,} in {self.names[j]!r}" for j in np.flatnonzero(counts).tolist())
         return f"{counted(int(counts.sum()), 'cell')} ({columns})"
 
     def laid_out(self, as_frame: bool = False) -> Any:
@@ -77,7 +78,7 @@ class Features:
         frame = pd.DataFrame(self.values, columns=list(self.names))
         for name, categories in self.categories.items():
             codes = np.nan_to_num(frame[name].to_numpy(), nan=-1).astype(np.intp)
-            frame[name] = pd.Categorical.from_codes(codes, pd.Index(categories, dtype="str"))
+            frame[name] = pd.Categorical.from_codes(codes, pd.Index(list(categories), dtype="str"))
         return frame
 
 
@@ -95,15 +96,15 @@ def unfit_columns(features: Features, part: Integers) -> dict[str, str]:
     """The columns that cannot tell a new case's class, or would seem to through the order of the rows."""
     values, names = features.values, features.names
     reasons = {}
-    for j in np.flatnonzero(np.isnan(values[0])):
+    for j in np.flatnonzero(np.isnan(values[0])).tolist():
         if np.isnan(values[:, j]).all():
             reasons[names[j]] = "no values"
     for j in _possible_numbering(features):
         if names[j] not in features.types and _numbers_rows(names[j], values[:, j], part):
             reasons[names[j]] = "only a numbering of the rows (--keep uses it)"
     for j, name in enumerate(names):
-        if features.types.get(name) == DATE:
-            reasons[name] = "dates or times (--keep reads them as numbers of days)"
+        if features.types.get(name) == DATE or (name not in features.types and _DATE_NAME.fullmatch(name)):
+            reasons[name] = "dates or times (--keep reads them as numbers)"
         elif name in features.categories and _names_rows(len(features.categories[name]), values[:, j]):
             reasons[name] = "ids or free text, different in most rows (--keep reads them as categories)"
     return reasons
@@ -117,8 +118,8 @@ def repeated_ids(features: Features) -> list[str]:
 def _possible_numbering(features: Features) -> list[int]:
     """A look at the first rows spares nearly every column a look at all of them."""
     head = np.sort(features.values[:16], axis=0)
-    whole = (head == np.round(head)).all(axis=0)
-    distinct = (np.diff(head, axis=0) > 0).all(axis=0)
+    whole = np.asarray((head == np.round(head)).all(axis=0))
+    distinct = np.asarray((np.diff(head, axis=0) > 0).all(axis=0))
     whole[2:] &= distinct[2:]  # An index comes first, and repeats where frames were stacked.
     return list(np.flatnonzero(whole))
 

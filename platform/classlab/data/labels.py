@@ -21,7 +21,7 @@ def guess_target(sheet: Sheet, taken: Collection[str | None], notes: list[Note])
     free = [name for name in sheet.columns if name not in taken]
     examined = free if len(free) <= _MOST_EXAMINED else [free[0], free[-1]]
     usual = [name for name in map(sheet.match, _USUAL_NAMES) if name and name not in taken]
-    words = {name: Words.of(sheet.columns[name]) for name in (*usual, *examined)}
+    words = {name: sheet.words(name) for name in (*usual, *examined)}
     fitting = [name for name in words if _fault(words[name], name) is None]
     texts = [name for name in fitting if None in amounts(words[name].values, ".")]
     choices = [name for name in usual if name in fitting]
@@ -53,7 +53,7 @@ def _fault(labels: Words, where: str) -> str | None:
         found = f"only one class, {values[0][:40]!r}" if values else "no labels"
         return f"{where} has {found}. Classification needs two classes or more: check --target."
     if (longest := max(map(len, values))) > _LONGEST_LABEL:
-        return f"{where} has a label of {longest:,} characters, and the limit is {_LONGEST_LABEL}. Check --target."
+        return f"{where} has a label of {longest:,} characters, over the limit of {_LONGEST_LABEL}."
     many, mostly_single = len(values) > _FEW_CLASSES, 2 * len(values) > counts.sum() >= 8
     sample = [value for value in values[:500] if value.lower() not in MISSING]
     spread = f"{counted(len(values), 'different value')} in {counted(int(counts.sum()), 'case')}"

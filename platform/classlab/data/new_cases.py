@@ -91,9 +91,7 @@ def _roles(table: Sheet, hints: Table, spec: Spec, reading: Reading) -> Roles:
     )
     for role, found in {"case": case or time or reading["window"], "time": time}.items():
         if found is None and reading.get(role) in reading["layout"]:
-            raise UserError(
-                f"{table.name} lacks the column {reading[role]!r}. Add it, or name another with --{role}."
-            )
+            raise UserError(f"{table.name} lacks {reading[role]!r}. Name another column with --{role}.")
     target = table.match(reading.get("target")) if reading["window"] else None
     return Roles(target, table.match(reading.get("group")), case, time)
 
@@ -121,7 +119,7 @@ def _holds_words(table: Sheet, name: str) -> bool:
 
 
 def _layout(name: str, width: int, reading: Reading) -> list[str]:
-    """The names of `width` unnamed columns: the features, or the training file's with or without its label."""
+    """Names for `width` unnamed columns: the features, or the training file's with or without its label."""
     layout = reading["layout"]
     layouts = [reading["columns"], [column for column in layout if column != reading.get("target")], layout]
     for columns in layouts:
@@ -155,10 +153,12 @@ def _value(word: str) -> object:
 
 
 def _from_cases(name: str, cases: Cases, reading: Reading, notes: list[Note]) -> NewCases:
-    data = arrays.pooled([(name, cases)], notes, len(reading["layout"]))
+    data = arrays.pooled([(name, cases)], notes, reading["layout"])
     X, columns = data.X, data.columns
-    if cases.sparse:  # Features that training never met were zero there, and so count for nothing.
-        X, columns = np.asarray(X)[:, : len(reading["layout"])], reading["layout"]
+    if cases.sparse and columns[0] == "0" and reading["layout"][0] == "1":
+        raise UserError(
+            f"{name} numbers its features from 0, but the training data did from 1. Renumber them."
+        )
     if data.is_table and reading["kind"] == "series" and len(reading["columns"]) == 1:
         X, columns = np.asarray(X)[:, None], reading["columns"]
     if (X[0].ndim == 2) != (reading["kind"] == "series"):

@@ -5,7 +5,6 @@ import shutil
 import tempfile
 import zipfile
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from urllib.parse import urlsplit
 
@@ -65,8 +64,11 @@ def _download(url: str | None, paths: Sequence[Path]) -> None:
                 ready = _unpack(download, Path(scratch, "unpacked", path.name))
             elif download.read_bytes()[:64].lstrip().lower().startswith((b"<!doctype html", b"<html")):
                 raise UserError("the server sent a web page.")
-            with suppress(OSError if path.is_dir() else ()):  # Another process was quicker.
+            try:
                 ready.replace(path)
+            except OSError:
+                if not path.exists():  # Else another process was quicker.
+                    raise
 
 
 def _fetch(url: str, path: Path) -> None:
@@ -76,7 +78,7 @@ def _fetch(url: str, path: Path) -> None:
 
     bar = DownloadBar(url)
     try:
-        pooch.HTTPDownloader(progressbar=bar, timeout=_TIMEOUT_SECONDS, chunk_size=2**16)(
+        pooch.HTTPDownloader(progressbar=bar, timeout=_TIMEOUT_SECONDS, chunk_size=2**13)(
             url, str(path), None
         )
     finally:

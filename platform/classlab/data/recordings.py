@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from classlab.contract import Floats, Integers, Note, Series, take
 from classlab.contract.reader import check_size
-from classlab.data.columns import CATEGORY, Typist
+from classlab.data.columns import ORDERED, Typist
 from classlab.data.phrases import counted
 from classlab.data.sheet import Sheet
 from classlab.data.words import Words
@@ -54,7 +54,7 @@ class Runs:
 
 def runs_of(sheet: Sheet, roles: Roles, continuous: bool, decimal: str, notes: list[Note]) -> Runs:
     """Cases come in the order they first appear. A `continuous` one breaks wherever its label changes."""
-    cases, groups, labels = (_words(sheet, name) for name in (roles.case, roles.group, roles.target))
+    cases, groups, labels = map(sheet.words, (roles.case, roles.group, roles.target))
     if roles.case and cases.codes.min() < 0:
         raise UserError(
             f"{sheet.place(cases.first_row(-1))} has no {roles.case!r}. Every row needs its case."
@@ -73,10 +73,6 @@ def runs_of(sheet: Sheet, roles: Roles, continuous: bool, decimal: str, notes: l
     names = ["/".join(name) for name in zip(*owners, strict=True)] or [sheet.name] * len(starts)
     offsets = starts - case_starts[np.searchsorted(case_starts, starts, "right") - 1]
     return Runs(order, starts, names, offsets, _label_of_each(sheet, labels, order, starts, names))
-
-
-def _words(sheet: Sheet, name: str | None) -> Words:
-    return Words.of(sheet.columns[name]) if name else Words([], np.full(len(sheet.part), -1))
 
 
 def _in_time(
@@ -107,9 +103,7 @@ def _in_time(
 
 
 def _times(sheet: Sheet, name: str, decimal: str) -> Floats:
-    column = Typist(name, sheet.place, decimal).read(sheet.columns[name])
-    if column.type == CATEGORY:
-        column = Typist(name, sheet.place, decimal, "number").read(sheet.columns[name])
+    column = Typist(name, sheet.place, decimal, ORDERED).read(sheet.columns[name])
     if not (known := np.isfinite(column.values)).all():
         raise UserError(f"{sheet.place(int(known.argmin()))} has no {name!r}. Every row needs its time.")
     return column.values
@@ -156,7 +150,7 @@ class Recordings:
             if not (has_values := known.any(axis=1)).all():
                 raise UserError(
                     f"The case {self.names[index]!r} has no values in its channel "
-                    f"{channels[has_values.argmin()]!r}. Remove the case, or the channel with --drop."
+                    f"{channels[int(has_values.argmin())]!r}. Remove the case, or the channel with --drop."
                 )
             length = np.flatnonzero(known.any(axis=0))[-1] + 1
             cases[index] = np.array([_interpolated(channel) for channel in case[:, :length]])

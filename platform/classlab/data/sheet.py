@@ -49,6 +49,10 @@ class Sheet:
             )
         raise unknown("column", name, self.columns, self.name)
 
+    def words(self, name: str | None) -> Words:
+        """A column as text; blanks alone for None."""
+        return Words.of(self.columns[name]) if name else Words([], np.full(len(self.part), -1))
+
     def take(self, rows: Integers) -> Self:
         """These rows."""
         columns = dict(zip(self.columns, pa.table(dict(self.columns)).take(rows).columns, strict=True))
@@ -132,7 +136,7 @@ def _sheet(name: str, table: Table, spec: Spec, notes: list[Note]) -> Sheet:
         written, columns = cells.column_names, cells.columns
     if spec.columns and len(spec.columns) != len(columns):
         raise UserError(f"{name} has {len(columns)} columns, but `columns` names {len(spec.columns)}.")
-    if written.count(spec.target) > 1:
+    if spec.target and written.count(spec.target) > 1:
         raise UserError(f"{name} has several columns called {spec.target!r}. Rename all but the labels' one.")
     place = table.place or (lambda row: f"row {row}")
     return Sheet(

@@ -15,7 +15,8 @@ from classlab.contract import Integers, Labels
 
 
 def tidy(text: str) -> str:
-    """Without surrounding blanks, and with each accent spelled the one way, whichever system saved it."""
+    """Without surrounding blanks, and with spaces and accents spelled one way, whichever system saved it."""
+    text = text.replace("\xa0", " ")
     return unicodedata.normalize("NFC", text.strip().strip("\0\u200b\ufeff").strip())
 
 

@@ -1,0 +1,62 @@
+"""The files beside the public data: one small table, saved as people save it."""
+
+import numpy as np
+import pytest
+
+from classlab import UserError
+from classlab.data import load, read_new
+
+
+@pytest.fixture
+def inputs(data_folder):
+    if not (folder := data_folder.parent / "inputs").is_dir():
+        pytest.skip("there is no folder of sample inputs beside CLASSLAB_DATA")
+    return folder
+
+
+@pytest.fixture
+def read(inputs):
+    return lambda name, **spec: load("t", {"path": inputs / name, "target": "species"} | spec)
+
+
+@pytest.mark.parametrize(
+    "name", ["decimal_comma.csv", "title_rows.csv", "spreadsheet_export.csv", "padded.csv", "tabs.txt"]
+)
+def test_the_same_table(read, name):
+    np.testing.assert_array_equal(read(name).X, read("clean.csv").X)
+    np.testing.assert_array_equal(read(name).y, read("clean.csv").y)
+
+
+@pytest.mark.parametrize(
+    ("name", "target", "message"),
+    [
+        ("labels_windows_1252.csv", "species", "--encoding"),
+        ("stray_text.csv", "species", "line 14.*'width'"),
+        ("extra_field.csv", "species", "line 11"),
+        ("clean.csv", "weight", "continuous"),
+    ],
+)
+def test_refusals(read, name, target, message):
+    with pytest.raises(UserError, match=message):
+        read(name, target=target)
+
+
+def test_the_audit(read):
+    assert read("missing_cells.csv").X.shape == (44, 3)
+    assert read("row_numbers.csv").columns == ("length", "width", "weight")
+    assert set(np.bincount(read("repeated_rows.csv").units)) == {3}
+    assert read("yes_no_answers.csv").units is None
+
+
+def test_new_rows(read, inputs):
+    data = read("clean.csv")
+    np.testing.assert_array_equal(read_new(inputs / "new_rows.csv", data.reading).X, data.X[:6])
+
+
+def test_a_long_table_equals_its_ts_file(read):
+    ts, table = (
+        read("labels_case.ts", target=None),
+        read("long_table.csv", target="gesture", case="trial", time="step"),
+    )
+    assert [case.tolist() for case in table.X] == [case.tolist() for case in ts.X]
+    assert table.y.tolist() == ts.y.tolist()

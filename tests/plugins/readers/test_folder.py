@@ -1,0 +1,55 @@
+import pytest
+
+from classlab import UserError
+from classlab.data import read_new
+
+SERIES = [[[5, 3], [2.5, 1]], [[4, 1, 2], [8, 7, 9]], [[9, 6], [3, 0]]]
+TEXTS = ["t,x,y\n0,5,2.5\n1,3,1\n", "t,x,y\n0,4,8\n1,1,7\n2,2,9", "t,x,y\n0,9,3\n1,6,0\n\n"]
+NAMES = ["run/2.csv", "run/10.csv", "walk/1.csv"]
+
+
+@pytest.fixture
+def save(tmp_path):
+    def run(names, texts):
+        for name, text in [*zip(names, texts, strict=True), ("README.txt", "Notes"), (".hidden/a.csv", "")]:
+            (tmp_path / "set" / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / "set" / name).write_text(text)
+
+    return run
+
+
+@pytest.mark.parametrize("names", [NAMES, ["run_2.csv", "run_10.csv", "walk (1).CSV"]])
+@pytest.mark.parametrize("last", [TEXTS[2], "Title\n\nY;t;x\n3;0;9\n0;1;6\n", "t,x,y\n0,9,3\n\n1,6,0\n"])
+def test_each_file_is_a_series(read, save, names, last):
+    save(names, [*TEXTS[:2], last])
+    data = read("set")
+    assert [case.tolist() for case in data.X] == SERIES
+    assert (data.columns, data.y.tolist()) == (("x", "y"), ["run", "run", "walk"])
+
+
+def test_files_with_no_header(read, save):
+    save(NAMES, ["5 2.5\n3 1\n", "4 8\n1 7\n2 9\n", "9 3\n6 0\n"])
+    assert [case.tolist() for case in read("set").X] == SERIES
+
+
+def test_labels_from_a_column(read, save):
+    save(["1.csv", "2.csv"], ["x,kind\n2,a\n1,a\n", "x,kind\n4,b\n3,b\n"])
+    data = read("set", target="kind")
+    assert (data.X.tolist(), data.y.tolist()) == ([[[2, 1]], [[4, 3]]], ["a", "b"])
+
+
+def test_new_cases_are_a_folder_or_one_file(read, save, tmp_path):
+    save(NAMES, TEXTS)
+    reading = read("set").reading
+    assert read_new(tmp_path / "set", reading).names == NAMES
+    assert read_new(tmp_path / "set" / NAMES[1], reading).X.tolist() == SERIES[1:2]
+
+
+@pytest.mark.parametrize(
+    ("last", "message"),
+    [("t,x,y\n0,1,2\n1,bad,2\n", r"walk/1\.csv, line 3"), ("t,x\n0,1\n", r"1\.csv has the columns t, x,")],
+)
+def test_a_faulty_file_is_named(read, save, last, message):
+    save(NAMES, [*TEXTS[:2], last])
+    with pytest.raises(UserError, match=message):
+        read("set")
