@@ -53,14 +53,15 @@ def _level_numbers(levels: Levels, column: "pd.Series[Any]") -> Integers:
     """Each cell's position in `levels.names`, or −1."""
     codes, names = _as_categories(column)
     known = {name: number for number, name in enumerate(levels.names)}
-    return np.array([*(known.get(name, -1) for name in names), levels.commonest])[codes]
+    numbers: Integers = np.array([*(known.get(name, -1) for name in names), levels.commonest])
+    return numbers[codes]
 
 
 def _numbers(frame: pd.DataFrame, columns: Integers) -> Floats:
     part = frame if len(columns) == frame.shape[1] else frame.take(columns, axis=1)
-    try:
+    if all(dtype.kind in "fiub" for dtype in set(part.dtypes.tolist())):
         numbers = part.to_numpy(np.float64, na_value=np.nan)
-    except (TypeError, ValueError):
+    else:
         numbers = np.column_stack([_column_numbers(column) for _, column in part.items()])
     if np.isinf(numbers).any():
         case, column = np.argwhere(np.isinf(numbers))[0]
@@ -71,6 +72,10 @@ def _numbers(frame: pd.DataFrame, columns: Integers) -> Floats:
 
 
 def _column_numbers(column: "pd.Series[Any]") -> Floats:
+    if column.dtype.kind == "M":
+        column = pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")
+    if column.dtype.kind == "m":
+        column = column.dt.total_seconds()
     try:
         return pd.to_numeric(column.astype(object)).to_numpy(np.float64, na_value=np.nan)
     except (TypeError, ValueError) as error:
@@ -84,6 +89,7 @@ class Encode(Transformer):
 
     A gap gets the training cases' median, or their commonest category. A category that training lacked is
     0 in all its column's features. The numeric columns come first, then the categories in sorted order.
+    Times and durations count as seconds.
 
     max_levels: how many of a column's commonest categories get a feature. The rest count as unseen.
     """
@@ -104,8 +110,8 @@ class Encode(Transformer):
             raise UserError(f"The frame has shape {X.shape}: at least one case and one column are needed.")
         types = X.dtypes.tolist()
         if np.dtype(object) in set(types):
-            types = X.convert_dtypes(convert_string=False).dtypes.tolist()
-        numeric = np.array([dtype.kind in "fiub" for dtype in types])
+            types = X.convert_dtypes().dtypes.tolist()
+        numeric = np.array([dtype.kind in "fiubmM" for dtype in types])
         self.columns_ = [str(name) for name in X.columns.tolist()]
         self.numeric_ = np.flatnonzero(numeric)
         self.medians_ = medians(_numbers(X, self.numeric_))

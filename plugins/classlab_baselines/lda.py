@@ -19,7 +19,7 @@ def automatic_shrinkage(residuals: Floats, eigenvalues: Floats, n_classes: int) 
 
     `eigenvalues` are those of the covariance of `residuals` (n_cases, n_features).
     """
-    n_cases, n_features = residuals.shape
+    n_cases, n_features = len(residuals), np.count_nonzero(residuals.any(axis=0))
     if n_cases - n_classes >= _AMPLE_CASES_A_FEATURE * n_features:
         return 0.0
     size = eigenvalues @ eigenvalues

@@ -36,6 +36,6 @@ def interpolate(X: Floats, fractions: Floats) -> Floats:
     last = X.shape[-1] - 1
     places = fractions * last
     before = places.astype(np.intp)
-    values = X.take(before, axis=-1)
+    values: Floats = X.take(before, axis=-1)
     values += (X.take(np.minimum(before + 1, last), axis=-1) - values) * (places - before)
     return values

@@ -21,6 +21,8 @@ from classlab.contract import (
     checked,
 )
 
+_KernelInputs = tuple[Floats, Integers, Floats, Integers, Integers, Integers, float, Floats]
+
 
 @dataclass(frozen=True, eq=False)
 class SeriesIndex(Precomputed):
@@ -55,7 +57,7 @@ class SeriesIndex(Precomputed):
 
 
 def _joined(X: Series) -> tuple[Floats, Integers]:
-    """All steps (n_steps, n_channels), series after series, and where each series starts and the last ends."""
+    """All steps (n_steps, n_channels), series after series, and where each starts and the last ends."""
     if isinstance(X, list):
         cuts = np.cumsum([0, *(case.shape[1] for case in X)])
         return np.ascontiguousarray(np.concatenate(X, axis=1).T), cuts
@@ -111,7 +113,7 @@ class DTW(Distance):
         fill_nearest(*self._inputs(A, index), positions, distances)
         return positions, distances
 
-    def _inputs(self, A: Series, index: SeriesIndex) -> tuple[Any, ...]:
+    def _inputs(self, A: Series, index: SeriesIndex) -> _KernelInputs:
         """The arguments that both kernels start with."""
         queries, cuts = _joined(A)
         _, n_channels, n_lanes = index.steps.shape

@@ -43,7 +43,8 @@ def vote_shares(labels: Integers, distances: Floats, n_classes: int, weights: st
     np.maximum.at(totals, cells, np.tile(np.arange(k, 0, -1) * (_TIE_BREAK / k), n_cases))
     totals += np.bincount(cells, votes.ravel(), len(totals))
     shares = totals.reshape(n_cases, n_classes)
-    return np.divide(shares, shares.sum(axis=1, keepdims=True), out=shares)
+    shares /= shares.sum(axis=1, keepdims=True)
+    return shares
 
 
 @dataclass(frozen=True, eq=False)

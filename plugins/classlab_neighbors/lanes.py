@@ -7,10 +7,9 @@ lowers them to whatever vector instructions the processor has. Use the functions
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import ir
-from numba import types
+from llvmlite import ir  # type: ignore[import-untyped]
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
 
 LANES = 32
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
@@ -20,13 +19,15 @@ class _Lanes(types.Type):
     pass
 
 
-@register_model(_Lanes)
-class _LanesModel(models.PrimitiveModel):
+@extending.register_model(_Lanes)
+class _LanesModel(extending.models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: _Lanes) -> None:
-        super().__init__(manager, numba_type, _VECTOR)
+        super().__init__(manager, numba_type, _VECTOR)  # type: ignore[no-untyped-call]
 
 
 _LANES = _Lanes("lanes")
+# Kernels call an intrinsic without its first parameter, which is Numba's typing context.
+intrinsic: Callable[[Any], Callable[..., Any]] = extending.intrinsic
 
 
 def _operation(signature: Any, emit: Callable[..., Any]) -> Any:

@@ -62,8 +62,9 @@ def nearest_rows(A: Floats, index: RowIndex, k: int) -> tuple[Integers, Floats]:
     """The positions (n_a, k) of the nearest indexed rows, earliest first in a tie, and squared distances."""
     positions, squares = np.empty((len(A), k), np.intp), np.empty((len(A), k))
     remaining = np.arange(len(A))
-    if _tree_pays(len(A), *index.rows.shape, k):
-        distances, found = KDTree(index.rows, balanced_tree=False, compact_nodes=False).query(A, k + 1)
+    if _tree_pays(len(A), len(index), A.shape[1], k):
+        tree = KDTree(index.rows, balanced_tree=False, compact_nodes=False)
+        distances, found = map(np.asarray, tree.query(A, k + 1))
         clear = distances[:, k] > distances[:, k - 1] * (1 + 1e-12)
         clear &= np.isfinite(distances[:, k])
         shortlist = np.arange(clear.sum()).repeat(k), found[clear, :k].ravel()
