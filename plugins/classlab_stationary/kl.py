@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Any, ClassVar
 
 import numpy as np
 
-from classlab.contract import Batch, Distance, Facts, Floats, Gaussians, Integers, Shape, UserError
-from classlab_stationary.moments import KERNELS, widen
+from classlab.contract import Batch, Distance, Facts, Floats, Gaussians, Shape, UserError
+from classlab_stationary.moments import KERNELS
 
 _JITTER = 1e-8
 # A squared Mahalanobis distance from the centre past which cancellation would cost more than about 1e-9.
@@ -25,57 +24,53 @@ class Inverted(Batch):
     log_dets: Floats
 
 
+def inverses(matrices: Floats) -> tuple[Floats, Floats]:
+    """The inverses and log determinants of (n, d, d). NaN marks what is not positive definite."""
+    from classlab_stationary.kl_kernels import invert_into
+
+    inverse = np.empty(matrices.shape)
+    return inverse, invert_into(matrices, inverse)
+
+
 def invert(gaussians: Gaussians) -> Inverted:
     """Invert the covariances. A singular one is first widened by 1e-8 of its own variances."""
-    from classlab_stationary.kernels import inverses
-
     covariances = np.ascontiguousarray(gaussians.covariances)
     precisions, log_dets = inverses(covariances)
-    if len(singular := np.flatnonzero(np.isnan(log_dets))):
+    if len(singular := np.isnan(log_dets).nonzero()[0]):
         covariances = covariances.copy()
-        covariances[singular] = _jittered(gaussians[singular]).covariances
+        covariances[singular] += _jitter(gaussians[singular])
         precisions[singular], log_dets[singular] = inverses(covariances[singular])
         if len(wrong := np.flatnonzero(np.isnan(log_dets))):
             raise UserError(
                 f"The covariance of Gaussian {wrong[0]} is not positive semi-definite, "
                 "so it has no KL divergence. Make the Gaussians with the step gaussian."
             )
-    return Inverted(gaussians.means, covariances, precisions, log_dets)
+    return Inverted(np.ascontiguousarray(gaussians.means), covariances, precisions, log_dets)
 
 
-def _jittered(gaussians: Gaussians) -> Gaussians:
+def _jitter(gaussians: Gaussians) -> Floats:
     variances = gaussians.covariances.diagonal(axis1=1, axis2=2)
     for stand_in in (variances.max(axis=1), (gaussians.means**2).max(axis=1), np.ones(len(variances))):
         variances = np.where(variances > 0, variances, stand_in[:, None])
-    return widen(gaussians, _JITTER * variances)
+    return _JITTER * variances[:, None] * np.eye(variances.shape[1])
 
 
-@cache
-def _triangle(d: int) -> tuple[Integers, Integers, Floats]:
-    rows, columns = np.triu_indices(d)
-    return rows, columns, np.where(rows == columns, 0.5, 1.0)
-
-
-def divergences(A: Inverted, B: Inverted) -> Floats:
+def divergences(A: Inverted, B: Inverted, transposed: bool = False) -> Floats:
     """KL(a ‖ b) = ½ [tr(Σb⁻¹Σa) + (μa − μb)ᵀΣb⁻¹(μa − μb) − d + log det Σb − log det Σa], as (n_a, n_b).
 
-    This is linear in a's first and second moments, so the whole matrix is one product.
+    This is linear in a's first and second moments, so the whole matrix is one product. `transposed` gives
+    (n_b, n_a), in C order too.
     """
-    d = B.means.shape[1]
-    rows, columns, halves = _triangle(d)
-    centre = B.means.mean(axis=0)
-    a, b = A.means - centre, B.means - centre
-    pulls = np.einsum("nij,nj->ni", B.precisions, b)
-    remoteness = np.einsum("ni,ni->n", pulls, b)
-    second = A.covariances[:, rows, columns] + a[:, rows] * a[:, columns]
-    statistics = np.column_stack([second, a, A.log_dets, np.ones(len(a))])
-    constants = 0.5 * (remoteness + B.log_dets - d)
-    weights = np.column_stack(
-        [B.precisions[:, rows, columns] * halves, -pulls, np.full(len(b), -0.5), constants]
-    )
-    matrix: Floats = statistics @ weights.T
-    for far in np.flatnonzero(remoteness > _FAR).tolist():
-        matrix[:, far] = _divergences_to(A, B, far)
+    from classlab_stationary.kl_kernels import coefficients, statistics
+
+    n, d = B.means.shape
+    centre, width = np.einsum("ni->i", B.means) / n, d * (d + 3) // 2 + 2
+    a, b = np.empty((len(A.means), width)), np.empty((n, width))
+    statistics(A.means, A.covariances, A.log_dets, centre, a)
+    remoteness = coefficients(B.means, B.precisions, B.log_dets, centre, b)
+    matrix: Floats = b @ a.T if transposed else a @ b.T
+    for far in (remoteness > _FAR).nonzero()[0].tolist():
+        (matrix if transposed else matrix.T)[far] = _divergences_to(A, B, far)
     return np.maximum(matrix, 0, out=matrix)
 
 
@@ -90,11 +85,15 @@ def _divergences_to(A: Inverted, B: Inverted, index: int) -> Floats:
 
 def kl_matrix(A: Inverted, B: Inverted | None, symmetric: bool) -> Floats:
     """KL(a ‖ b), plus KL(b ‖ a) if `symmetric`. Without `B`, between all pairs of `A`."""
+    from classlab_stationary.kl_kernels import add_own_transpose
+
     matrix = divergences(A, A if B is None else B)
     if B is None:
         np.fill_diagonal(matrix, 0)
-    if symmetric:
-        matrix += (matrix if B is None else divergences(B, A)).T
+        if symmetric:
+            add_own_transpose(matrix)
+    elif symmetric:
+        matrix += divergences(B, A, transposed=True)
     return matrix
 
 

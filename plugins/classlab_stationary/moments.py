@@ -1,15 +1,15 @@
 """Means and covariances of series and of their slices, and the ridge that keeps them invertible."""
 
+from functools import lru_cache
 from numbers import Real
 
 import numpy as np
 
 from classlab.contract import Floats, Gaussians, Integers, Interval, Series
 
-KERNELS = ("classlab_stationary.kernels",)
+KERNELS = ("classlab_stationary.moment_kernels", "classlab_stationary.kl_kernels")
 RIDGE = Interval(Real, 0, None, closed="left")
 RIDGE_GRID = (1.0, 0.1, 0.01, 0.001)
-_EPSILON = np.finfo(np.float64).eps
 
 
 def lengths_of(X: Series) -> Integers:
@@ -25,25 +25,34 @@ def slice_spans(lengths: Integers, n_slices: int) -> tuple[Integers, Integers]:
     return edges[:, :-1], np.maximum(edges[:, 1:] - edges[:, :-1], 1)
 
 
+@lru_cache(maxsize=64)
+def _spans_of_one(length: int, n_slices: int) -> tuple[Integers, Integers]:
+    return slice_spans(np.array([length]), n_slices)
+
+
 def moments(X: Series, n_slices: int = 1) -> Gaussians:
     """The mean and maximum-likelihood covariance of each slice of each series, series by series."""
-    from classlab_stationary.kernels import span_moments
+    from classlab_stationary.moment_kernels import span_moments
 
-    lengths = lengths_of(X if isinstance(X, list) else X[:1])
-    starts, sizes = slice_spans(lengths, n_slices)
     if isinstance(X, list):
+        lengths = lengths_of(X)
+        starts, sizes = slice_spans(lengths, n_slices)
         X, starts = np.concatenate(X, axis=1)[None], starts + (lengths.cumsum() - lengths)[:, None]
-    return Gaussians(*span_moments(np.ascontiguousarray(X), starts.ravel(), sizes.ravel()))
+    else:
+        starts, sizes = _spans_of_one(X.shape[2], n_slices)
+    n, d, _ = X.shape
+    means, covariances = np.empty((n, starts.size, d)), np.empty((n, starts.size, d, d))
+    span_moments(np.ascontiguousarray(X), starts.ravel(), sizes.ravel(), means, covariances)
+    return Gaussians(means.reshape(-1, d), covariances.reshape(-1, d, d))
 
 
 def pooled(gaussians: Gaussians, weights: Floats) -> tuple[Floats, Floats, Floats]:
     """A mixture's mean, and its covariances within and between components. The weights sum to 1."""
+    from classlab_stationary.moment_kernels import mean_and_spread
+
     n, d = gaussians.means.shape
-    offsets = gaussians.means - gaussians.means[0]
-    shift = weights @ offsets
-    offsets -= shift
-    within = (weights @ gaussians.covariances.reshape(n, -1)).reshape(d, d)
-    return gaussians.means[0] + shift, within, (offsets.T * weights) @ offsets
+    mean, spread = mean_and_spread(gaussians.means, weights)
+    return mean, (weights @ gaussians.covariances.reshape(n, -1)).reshape(d, d), spread @ spread.T
 
 
 def typical_variances(gaussians: Gaussians) -> Floats:
@@ -52,15 +61,17 @@ def typical_variances(gaussians: Gaussians) -> Floats:
     The median, since a few violent cases would make a mean drown all the quiet ones. A channel that varies
     within no case takes the variance of its means, and one that never changes takes the others' largest.
     """
-    within = np.sort(gaussians.covariances.diagonal(axis1=1, axis2=2).T)
-    between = (gaussians.means - gaussians.means[0]).var(axis=0)
-    n_still = (within <= _EPSILON * (within[:, -1] + between)[:, None]).sum(axis=1)
-    medians = within[np.arange(len(within)), (n_still + len(gaussians) - 1) // 2]
-    typical = np.where(n_still < len(gaussians), medians, between)
-    return np.where(typical > 0, typical, typical.max() or 1.0)
+    from classlab_stationary.moment_kernels import median_variances
+
+    variances = gaussians.covariances.diagonal(0, 1, 2).T.copy()
+    variances.sort()
+    typical = median_variances(variances, gaussians.means)
+    return typical if typical.all() else np.where(typical > 0, typical, typical.max() or 1.0)
 
 
-def widen(gaussians: Gaussians, ridge: Floats | float) -> Gaussians:
+def widen(gaussians: Gaussians, ridge: Floats) -> Gaussians:
     """Add `ridge` to the diagonal of each covariance, in place."""
-    np.einsum("nii->ni", gaussians.covariances)[...] += ridge
+    from classlab_stationary.moment_kernels import add_to_diagonals
+
+    add_to_diagonals(gaussians.covariances, ridge)
     return gaussians

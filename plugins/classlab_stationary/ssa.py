@@ -1,7 +1,6 @@
 """The step that keeps the stationary sources of series, and what the SSA classifiers share with it."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
 from numbers import Integral, Real
 from typing import Any, ClassVar
 
@@ -97,21 +96,23 @@ class StationarySources(Component):
     ) -> dict[int, Floats]:
         """For each count d, the projection of `X` on its d most stationary sources, or on all it has."""
 
-        @cache
-        def solved(n_slices: int) -> tuple[Epochs, Floats]:
-            slices = whole if n_slices == 1 else widen(moments(X, n_slices), self.ridge_)
-            epochs = Epochs.of(slices, slice_spans(lengths_of(X), n_slices)[1].ravel(), directions)
-            return epochs, analytic(epochs)
-
-        def projection(d: int) -> Floats:
+        lengths, solved, projections = lengths_of(X), {}, {}
+        for d in set(counts):
             n_drifting = max(len(directions) - d, 0)
-            epochs, rotation = solved(self.n_slices or slices_needed(len(X), n_drifting))
+            n_slices = self.n_slices or slices_needed(len(X), n_drifting)
+            if n_slices not in solved:
+                if n_slices == 1:
+                    epochs = Epochs.of(whole, lengths, directions)
+                else:
+                    slices = widen(moments(X, n_slices), self.ridge_)
+                    epochs = Epochs.of(slices, slice_spans(lengths, n_slices)[1].ravel(), directions)
+                solved[n_slices] = epochs, analytic(epochs)
+            epochs, rotation = solved[n_slices]
             B = rotation[:d]
             if self.solver == "optimised" and n_drifting:
                 B = optimised(epochs, B, self.restarts, check_random_state(self.random_state))
-            return B @ epochs.whitening
-
-        return {d: projection(d) for d in set(counts)}
+            projections[d] = B @ epochs.whitening
+        return projections
 
 
 def share_of(n_channels: int, share: float) -> int:
@@ -147,8 +148,8 @@ class SSA(StationarySources, Transformer):
         d = checked_count(self.n_stationary, len(X[0]))
         whole, directions = self._survey(X)
         B = self._projections(X, whole, directions, [d])[d]
-        self.components_ = np.vstack([B, np.zeros((d - len(B), B.shape[1]))])
-        self.mean_ = whole.means.mean(axis=0)
+        self.components_ = np.eye(d, len(B)) @ B  # Rows of zeros stand for the sources that the data lack.
+        self.mean_ = np.einsum("ni->i", whole.means) / len(X)
 
     def _transform(self, X: Series) -> Series:
         return sources(X, self.components_, self.mean_)

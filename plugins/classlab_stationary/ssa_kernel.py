@@ -33,7 +33,7 @@ def describe(
     """For each aspect, the Gaussians that describe the series: one a series, or one a series and phase."""
     whole, phases = moments(X), moments(X, n_phases)
     return {name: [project(whole, B, centre)] for name, B in projections.items()} | {
-        "phases": [phases[phase::n_phases] for phase in range(n_phases)],
+        "phases": [phases[np.arange(phase, len(phases), n_phases)] for phase in range(n_phases)],
         "dynamics": [moments(step_pairs(X))],
     }
 

@@ -7,10 +7,9 @@ from typing import Any, ClassVar
 import numpy as np
 
 from classlab.contract import Classifier, Facts, Floats, Gaussians, Integers, Series, Shape, UserError, take
-from classlab_stationary.kl import invert
 from classlab_stationary.moments import KERNELS, lengths_of, moments, pooled, widen
 from classlab_stationary.ssa import COUNT, StationarySources, checked_count
-from classlab_stationary.subspace import project, whitener
+from classlab_stationary.subspace import whitener
 
 
 @dataclass(frozen=True)
@@ -20,17 +19,22 @@ class ClassSources:
     B: Floats
     mean: Floats
 
-    def misfit(self, gaussians: Gaussians) -> Floats:
-        """KL(case ‖ class) in these sources, over the d(d + 3)/2 parameters of a d-dimensional Gaussian.
 
-        For a series from the class itself, the divergence grows in step with that number (Wilks), so the
-        division puts classes with different d on one scale. It changes no decision where d is shared.
-        """
-        d = len(self.B)
-        cases = invert(project(gaussians, self.B, self.mean))
-        squares = np.einsum("nii->n", cases.covariances) + np.einsum("ni,ni->n", cases.means, cases.means)
-        misfits: Floats = (squares - d - cases.log_dets) / (d * (d + 3))
-        return misfits
+def misfits(gaussians: Gaussians, classes: Sequence[ClassSources]) -> Floats:
+    """(n_classes, n_cases): KL(case ‖ class) in the class's d sources, over the d(d + 3)/2 parameters there.
+
+    For a series from the class itself, the divergence grows in step with that number (Wilks), so the
+    division puts classes with different d on one scale. It changes no decision where d is shared.
+    """
+    from classlab_stationary.kl_kernels import divergences_from_standard
+
+    counts = np.array([0, *(len(sources.B) for sources in classes)])
+    rows, centres = np.concatenate([s.B for s in classes]), np.array([s.mean for s in classes])
+    divergences = divergences_from_standard(
+        gaussians.means, gaussians.covariances, rows, counts.cumsum(), centres
+    )
+    d = counts[1:, None]
+    return divergences / (d * (d + 3) / 2)
 
 
 class SSAKL(StationarySources, Classifier):
@@ -55,11 +59,10 @@ class SSAKL(StationarySources, Classifier):
 
     def _fit(self, X: Series, y: Integers) -> None:
         counts = _counts(self.n_stationary, self.classes_, len(X[0]))
-        self.sources_ = [found[d] for found, d in zip(self._learn(X, y, [counts]), counts, strict=True)]
+        [self.sources_] = self._learn(X, y, [counts])
 
     def _class_scores(self, X: Series) -> Floats:
-        gaussians = widen(moments(X), self.ridge_)
-        return -np.column_stack([sources.misfit(gaussians) for sources in self.sources_])
+        return -misfits(widen(moments(X), self.ridge_), self.sources_).T
 
     def _path_scores(
         self, X: Series, y: Integers, X_new: Series, settings: Sequence[Mapping[str, Any]]
@@ -69,11 +72,10 @@ class SSAKL(StationarySources, Classifier):
         ]
         found = self._learn(X, y, plans)
         gaussians = widen(moments(X_new), self.ridge_)
-        misfits = [{d: sources.misfit(gaussians) for d, sources in by_count.items()} for by_count in found]
-        return -np.array([[misfits[code][d] for code, d in enumerate(plan)] for plan in plans]).mT
+        return -np.array([misfits(gaussians, classes) for classes in found]).mT
 
-    def _learn(self, X: Series, y: Integers, plans: list[list[int]]) -> list[dict[int, ClassSources]]:
-        """For each class, its sources at each count that a plan gives it."""
+    def _learn(self, X: Series, y: Integers, plans: list[list[int]]) -> list[list[ClassSources]]:
+        """For each plan, which holds a count per class, the classes' sources."""
         whole, directions = self._survey(X)
         lengths, found = lengths_of(X), []
         for code, counts in enumerate(zip(*plans, strict=True)):
@@ -87,7 +89,7 @@ class SSAKL(StationarySources, Classifier):
                     for d, B in projections.items()
                 }
             )
-        return found
+        return [[by_count[d] for by_count, d in zip(found, plan, strict=True)] for plan in plans]
 
 
 def _counts(given: Any, classes: Iterable[Any], n_channels: int) -> list[int]:
