@@ -117,8 +117,8 @@ def location(module: str) -> Path | None:
         spec = find_spec(package)
     except (ImportError, ValueError):
         return None
-    roots = spec and (spec.submodule_search_locations or ([spec.origin] if spec.has_location else []))
-    paths = [Path(str(root), *inner) for root in roots or ()]
+    roots = spec and (spec.submodule_search_locations or ([str(spec.origin)] if spec.has_location else []))
+    paths = [Path(root, *inner) for root in roots or ()]
     return next((p for path in paths for p in (path, path.with_suffix(".py")) if p.exists()), None)
 
 

@@ -127,8 +127,8 @@ def across_datasets(ranking: Ranking) -> list[str]:
     if n < ranking.n_needed:
         return [
             lead,
-            f"With {k} methods it takes {ranking.n_needed} data sets before any pair can differ "
-            f"significantly, so these {n} cannot show that the methods differ, nor that they are equal.",
+            f"With {k} methods, no pair can reach significance on fewer than {ranking.n_needed} data sets. "
+            f"So these {n} are too few to show which methods differ overall, which does not make them equal.",
         ]
     if beaten := [method for method in ranking.mean_ranks if (first, method) in ranking.different]:
         return [lead, f"Over them all, {first} is significantly better than {listed(beaten)}."]

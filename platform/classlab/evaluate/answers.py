@@ -61,7 +61,7 @@ def _positions(labels: Any, classes: Labels, n_cases: int, name: str) -> Integer
     if labels.shape != (n_cases,):
         raise ValueError(f"{name} was asked for {n_cases} predictions and returned the shape {labels.shape}")
     labels = labels.astype(str) if classes.dtype.kind == "U" else labels
-    positions = np.minimum(np.searchsorted(classes, labels), len(classes) - 1)
+    positions: Integers = np.minimum(np.searchsorted(classes, labels), len(classes) - 1)
     if len(strange := labels[classes[positions] != labels]):
         raise ValueError(f"{name} predicted {str(strange[0])!r}, which is not one of the labels")
     return positions

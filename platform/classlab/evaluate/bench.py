@@ -12,7 +12,6 @@ from uuid import uuid4
 import numpy as np
 import pandas as pd
 from cachetools import LRUCache
-from scipy.sparse import issparse
 
 from classlab.contract import Integers, Labels, Precomputed, take
 from classlab.digest import digest
@@ -165,7 +164,7 @@ def transformed(part: Part, step: Any, X: Any) -> Any:
 
 def dense(X: Any) -> Any:
     """`X`, made an array if a step gave a sparse matrix."""
-    return X.toarray() if issparse(X) else X
+    return X.toarray() if hasattr(X, "toarray") else X
 
 
 def _output(part: Part, X: Any, n_cases: int) -> Any:

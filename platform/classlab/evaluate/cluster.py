@@ -59,7 +59,7 @@ def _run(
                 job = _Job(sent[backlog].key, batch, code, timeout)
                 running[client.submit(job, sent[backlog], pure=False)] = backlog, batch
         with suppress(TimeoutError):
-            distributed.wait(list(running), TICK_SECONDS, "FIRST_COMPLETED")  # type: ignore[no-untyped-call]
+            distributed.wait(list(running), TICK_SECONDS, "FIRST_COMPLETED")
         outcomes: list[Outcome] = []
         for future in [future for future in running if future.done()]:
             backlog, batch = running.pop(future)

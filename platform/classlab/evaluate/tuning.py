@@ -91,7 +91,7 @@ def _spaces(bench: Bench, parts: Parts, outer: Fold) -> tuple[dict[Slot, Sequenc
                 firsts = {s: values[0] for s, values in grids.items()} | {s: r.low for s, r in ranges.items()}
                 X = bench.after(_with(parts, firsts)[:step], outer).train
                 owner, name = part.at(keys[:-1]), keys[-1]
-                shape = Shape.of(X, np.count_nonzero(np.bincount(bench.codes[outer.train])))
+                shape = Shape.of(X, len(np.unique(bench.codes[outer.train])))
                 kind = registry.parts(owner.cls).get(name)
                 values = declared_grids(owner.build(), shape)[name]
                 grids[step, keys] = [parse_value(value, kind, owner.name) for value in values]
@@ -209,6 +209,5 @@ class _Search:
         scores = [answer.scores for answer in given if answer.scores is not None]
         if len(scores) < len(given):
             raise ValueError(f"{name} gives no class scores, which the metric {self.metric} needs")
-        return metrics.direction(self.metric) * np.array(
-            [metrics.OF_SCORES[self.metric](truth, s) for s in scores]
-        )
+        sign, judge = metrics.direction(self.metric), metrics.OF_SCORES[self.metric]
+        return np.array([sign * judge(truth, one) for one in scores])

@@ -197,7 +197,7 @@ def _step(key: str, spec: Any, where: str, is_last: bool) -> tuple[Part, str]:
 
 
 def _of_estimator(estimator: Any, where: str) -> Part:
-    cls = type(estimator)
+    cls: type = type(estimator)
     names = (entry.name for entry in registry.entries(*registry.ESTIMATOR_KINDS) if entry.points_to(cls))
     accepted = registry.parameters(cls)
     values = estimator.get_params(deep=False)  # May hold more than the signature, through **kwargs.

@@ -31,7 +31,7 @@ def sibling_configs(request: Request, library: Library) -> list[Config]:
     ]
     of_groups = {k: v for k, v in swept.items() if library.has_group(k) and k not in _AXES_OF_A_STUDY}
     of_values = {k: list(v) for k, v in swept.items() if k not in (*of_groups, *_AXES_OF_A_STUDY)}
-    configs = []
+    configs: list[Config] = []
     for choices in combinations(of_groups):
         config = compose(request, [*(Override(k, (v,)) for k, v in choices.items()), *fixed], library)
         named = {k: v for k, v in choices.items() if (k, v) != ("experiment", config["name"])}

@@ -24,7 +24,7 @@ class _Loader(yaml.SafeLoader):
     depth = 0
     n_values = 0
 
-    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node | None:
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
         self.depth += 1
         self.n_values += 1
         _check_size(self.depth, self.n_values)
@@ -40,7 +40,7 @@ for _name, _pattern in {
     "float": r"[-+]?((\.[0-9]+|[0-9]+\.[0-9]*)([eE][-+]?[0-9]+)?|[0-9]+[eE][-+]?[0-9]+|\.inf)",
     "merge": r"<<",
 }.items():
-    _Loader.add_implicit_resolver(_TAG + _name, re.compile(f"^({_pattern})$"), None)  # type: ignore[no-untyped-call]
+    _Loader.add_implicit_resolver(_TAG + _name, re.compile(f"^({_pattern})$"), None)
 
 
 def _check_size(depth: int, n_values: int) -> None:
@@ -130,7 +130,7 @@ class _Dumper(yaml.SafeDumper):
         return True
 
 
-_Dumper.add_implicit_resolver(_TAG + "float", re.compile(r"^[-+]?[0-9.]+([eE][-+]?[0-9]+)?$"), None)  # type: ignore[no-untyped-call]
+_Dumper.add_implicit_resolver(_TAG + "float", re.compile(r"^[-+]?[0-9.]+([eE][-+]?[0-9]+)?$"), None)
 _Dumper.add_multi_representer(object, lambda dumper, value: dumper.represent_str(f"<{type(value).__name__}>"))
 
 

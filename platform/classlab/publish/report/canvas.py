@@ -158,7 +158,8 @@ def panels(
         spare.remove()
     for axes, title in zip(grid.flat, titles, strict=False):
         axes.set_title(shortened(title, 60 // grid.shape[1]), loc="left")
-        axes.locator_params(nbins=8 if len(titles) == 1 else 4)
+        axes.locator_params("x", nbins=8 if len(titles) == 1 else 4)
+        axes.locator_params("y", nbins=6, steps=[1, 2, 5, 10])
     return list(grid.flat[: len(titles)])
 
 

@@ -31,7 +31,7 @@ def drawings(analysis: Analysis, palette: Palette) -> Iterator[Drawing]:
     if curves := [group for group in groups if len(group) > 1][:MOST_PANELS]:
         caption = f"Mean {scored} against the share of the cases that was trained on.{cut}"
         yield Drawing("training-fraction", "results", caption, partial(_fractions, curves, palette))
-    else:
+    elif not _is_large_sweep(leading, palette):
         caption = f"Mean {scored} with its 95% interval. Hollow marks are significantly worse than the best."
         yield Drawing("scores", "results", caption + cut, partial(_scores, leading, palette))
     if ranking := analysis.ranking:
@@ -43,6 +43,12 @@ def drawings(analysis: Analysis, palette: Palette) -> Iterator[Drawing]:
     if timed := [contest for contest in leading if len(_seconds(contest)) > 1]:
         caption = f"Mean {scored} against the time to tune, fit and predict on one split."
         yield Drawing("time", "time", caption, partial(_times, timed, palette))
+
+
+def _is_large_sweep(contests: Sequence[Contest], palette: Palette) -> bool:
+    """Its curves and heat maps show more than a list of its best combinations would."""
+    methods = in_order(contests)
+    return len(methods) > _MOST_METHODS and len({palette[method] for method in methods}) < len(methods)
 
 
 def _best(contests: Sequence[Contest]) -> list[str]:
@@ -145,7 +151,9 @@ def _ranks(ranking: Ranking, palette: Palette, figure: Figure) -> None:
         )
     for level, (start, end) in enumerate(cliques):
         axes.plot([ranks[start], ranks[end]], [0.6 + 0.45 * level] * 2, color=INK, linewidth=3, clip_on=False)
-    axes.set(xlim=(1, last), ylim=(depth, 0), yticks=[], xlabel="mean rank")
+    too_few = f" ({ranking.n_datasets} data sets are too few for any pair to differ significantly)"
+    title = "mean rank" + too_few * (ranking.n_datasets < ranking.n_needed)
+    axes.set(xlim=(1, last), ylim=(depth, 0), yticks=[], xlabel=title)
     axes.locator_params(axis="x", integer=True)
     axes.xaxis.set(ticks_position="top", label_position="top")
     axes.spines[["left", "bottom"]].set_visible(False)

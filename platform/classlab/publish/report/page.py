@@ -28,6 +28,7 @@ def render(
         loader=jinja2.PackageLoader(__package__),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
+        optimized=False,  # The page is rendered once, so this only saves compiling.
         trim_blocks=True,
         lstrip_blocks=True,
     )
