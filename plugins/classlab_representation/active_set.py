@@ -5,7 +5,7 @@ and at most λ in size on the others. The method keeps the first condition while
 the atom that most violates the second. For x ≥ 0, only positive correlations count as violations.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import intp, types, uintp
@@ -218,7 +218,7 @@ def _descend(gram: Floats, b: Floats, c: Floats, lam: float, one_sided: bool, ac
 @_inner
 def _take(code: Floats, gram: Floats, active: Active) -> int:
     """Move the non-zero entries of a code into an empty active set. Returns k."""
-    k = intp(0)
+    k: Any = intp(0)  # A literal 0 would compile every callee a second time.
     for atom in range(len(code)):
         if code[atom] != 0.0:
             distance = _project(gram, atom, active, k)
@@ -226,7 +226,7 @@ def _take(code: Floats, gram: Floats, active: Active) -> int:
                 _append(atom, np.sign(code[atom]), code[atom], distance, active, k)
                 k += 1
             code[atom] = 0.0
-    return k
+    return int(k)
 
 
 @_inner

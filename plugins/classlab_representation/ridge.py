@@ -63,7 +63,8 @@ def stand_ins(atoms: Floats) -> Floats:
     """R (d, d) with RᵀR = AᵀA, for atoms A (n, d)."""
     factor, pivots, rank, _ = lapack.dpstrf(atoms.T @ atoms, tol=0.0)
     factor[rank:] = 0.0
-    return np.triu(factor).take(pivots.argsort(), axis=1)
+    rows: Floats = np.triu(factor).take(pivots.argsort(), axis=1)
+    return rows
 
 
 class RidgeRepresentation(Representation):
