@@ -54,7 +54,7 @@ def _level_numbers(levels: Levels, column: "pd.Series[Any]") -> Integers:
     codes, names = _as_categories(column)
     known = {name: number for number, name in enumerate(levels.names)}
     numbers: Integers = np.array([*(known.get(name, -1) for name in names), levels.commonest])
-    return numbers[codes]
+    return numbers.take(codes)
 
 
 def _numbers(frame: pd.DataFrame, columns: Integers) -> Floats:

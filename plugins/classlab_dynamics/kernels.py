@@ -37,7 +37,7 @@ _inner = kernel(fastmath={"contract"}, no_cpython_wrapper=True, no_cfunc_wrapper
 
 
 @_inner
-def _load(matrices: Floats, start: int, tile: Floats) -> None:
+def _load(matrices: Floats, start: int | np.intp, tile: Floats) -> None:
     """Fill the top of a tile with the matrices from `start` on. Spare lanes repeat the last."""
     n, n_rows, n_columns = matrices.shape
     for lane in range(tile.shape[2]):

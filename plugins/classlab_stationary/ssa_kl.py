@@ -34,7 +34,8 @@ def misfits(gaussians: Gaussians, classes: Sequence[ClassSources]) -> Floats:
         gaussians.means, gaussians.covariances, rows, counts.cumsum(), centres
     )
     d = counts[1:, None]
-    return divergences / (d * (d + 3) / 2)
+    divergences /= d * (d + 3) / 2
+    return divergences
 
 
 class SSAKL(StationarySources, Classifier):
