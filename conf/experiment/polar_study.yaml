@@ -1,6 +1,7 @@
 # @package _global_
 # The polar maps' paper again, with fair baselines, and extended to LRC, NRC and ProCRC.
 defaults:
+  - /claims: polar_paper
   - override /dataset: [lung, leaf, yale, wine, glass, forest]
   - override /method: [
       crc, ecrc, scrc, kcrc, crc_unscaled,

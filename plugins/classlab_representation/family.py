@@ -5,6 +5,7 @@ from numbers import Integral, Real
 from typing import Any, ClassVar, Protocol
 
 import numpy as np
+from sklearn.utils import Tags
 
 from classlab.contract import Classifier, Facts, Floats, Integers, Interval, Shape, StrOptions
 from classlab_representation.dictionary import Cases, Dictionary
@@ -52,6 +53,12 @@ class Representation(Classifier):
     def tuning_grid(self, shape: Shape) -> Mapping[str, Sequence[Any]]:
         gammas = [float(f"{4.0**power / shape.n_features:.2g}") for power in range(-1, 4)]
         return {"lam": self._lams, "kernel": ("linear", "poly", "rbf"), "gamma": gammas, "degree": (2, 3, 4)}
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        # scikit-learn tests accuracy on two features, which the cases of every class span.
+        tags.classifier_tags.poor_score = self.kernel == "linear"
+        return tags
 
     def encode(self, X: Any) -> Floats:
         """The codes: (n_cases, n_training_cases), in the order of the training rows."""

@@ -83,7 +83,8 @@ class SVM(Classifier):
             return {"C": (1, 10, 100), "gamma": (0.0625, 0.25, 1, 4)}
         # `scale` is 1 / n_features after `standard`, and about 25 times that after `minmax`.
         powers = range(-2, 2) if self.kernel != "rbf" else range(-2, 4) if n <= 2000 else range(3)
-        return {"C": (1, 10, 100), "gamma": [float(f"{4**k / shape.n_features:.3g}") for k in powers]}
+        costs = (1, 10, 100, 1000) if self.kernel == "rbf" and n <= 2000 else (1, 10, 100)
+        return {"C": costs, "gamma": [float(f"{4**k / shape.n_features:.3g}") for k in powers]}
 
     def memory(self, shape: Shape) -> int:
         """Kernel matrices, which only `chi2` needs at any size, and the table of machines."""

@@ -7,7 +7,8 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from classlab.contract import Facts, Floats, Transformer, UserError, unknown
+from classlab.contract import Facts, Floats, Labels, Transformer, UserError, unknown
+from classlab_tracks.simulator import TrackSimulator
 from classlab_tracks.sphere import to_compass, to_vectors
 
 _MOST_LEVELS = 100
@@ -74,6 +75,12 @@ class TrackFeatures(Transformer):
         self.heading = heading
         self.side = side
         self.ais = ais
+
+    def example(self) -> tuple[pd.DataFrame, Labels]:
+        """Simulated reports, for `classlab check`."""
+        reports = TrackSimulator(reports=3).generate().cells.drop(columns="track")
+        labels = reports.pop("group").to_numpy(dtype=str)
+        return reports.astype(dict.fromkeys(reports.select_dtypes(exclude="number"), "category")), labels
 
     def positions(self, X: pd.DataFrame) -> tuple[Floats, Floats]:
         """Each report's longitude and latitude; both are NaN where either is missing."""
