@@ -10,6 +10,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from process import Timed
+
 SECONDS_A_CALL = 0.5
 MOST_REPEATS = 200
 
@@ -22,14 +24,20 @@ def measure(call: Callable[[], Any], clock: Callable[[], float]) -> dict[str, An
     """The answer, the best time, and how far the resident memory rose during the last call."""
     times: list[float] = []
     gc.collect()
-    # A short call gets at least one repeat, since the first may compile or load code.
-    while len(times) < MOST_REPEATS and (sum(times[1:]) < SECONDS_A_CALL and sum(times[:1]) < 8):
+    # A short call gets at least two repeats, since the first may compile or load code.
+    while (
+        len(times) < MOST_REPEATS
+        and sum(times[:1]) < 8
+        and (len(times) < 3 or sum(times[1:]) < SECONDS_A_CALL)
+    ):
         answer = None
         Path("/proc/self/clear_refs").write_text("5")  # Resets the high-water mark.
         before = kilobytes("VmRSS")
         start = clock()
         answer = call()
-        times.append(clock() - start)
+        times.append(answer.seconds if isinstance(answer, Timed) else clock() - start)
+    if isinstance(answer, Timed):
+        return vars(answer) | {"seconds": min(times)}
     return {"answer": answer, "seconds": min(times), "megabytes": (kilobytes("VmHWM") - before) / 1024}
 
 

@@ -1,12 +1,13 @@
 """Time classlab beside its peers, and print a Markdown table per suite.
 
-python benchmarks/run.py [SUITE ...] [--only TEXT] [--cpu-time]
+python benchmarks/run.py [SUITE ...] [--only PATTERN] [--cpu-time]
 """
 
 import argparse
 import importlib
 import os
 import pickle
+import re
 import subprocess
 import sys
 import tempfile
@@ -52,9 +53,10 @@ def table_row(race: Race, ours: dict[str, Any], peers: dict[str, dict[str, Any]]
 
 def run_suite(suite: str, only: str, clock: str) -> list[str]:
     module = importlib.import_module(f"races.{suite}")
-    races = {index: race for index, race in enumerate(module.RACES) if only in race.name}
+    races = {index: race for index, race in enumerate(module.RACES) if re.search(only, race.name)}
     environment = {k: v for k, v in os.environ.items() if not k.startswith("OPENBLAS_")}
-    environment |= getattr(module, "THREADS", ONE_THREAD)
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)
+    environment |= {**ONE_THREAD, "MLFLOW_DISABLE_TELEMETRY": "true"}
     with tempfile.TemporaryDirectory() as folder:
         for index, race in races.items():
             Path(folder, f"{index}.inputs").write_bytes(pickle.dumps(race.inputs()))
@@ -72,7 +74,7 @@ def main() -> int:
     suites = sorted(path.stem for path in (HERE / "races").glob("[!_]*.py"))
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suites", nargs="*", default=suites, help=f"of: {', '.join(suites)}")
-    parser.add_argument("--only", default="", help="run the rows whose name holds this text")
+    parser.add_argument("--only", default="", help="run the rows whose name matches this pattern")
     parser.add_argument("--cpu-time", action="store_true", help="steadier than wall time on a busy machine")
     options = parser.parse_args()
     status = 0

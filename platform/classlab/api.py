@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from classlab.errors import unknown
+from classlab.paths import user_path
 from classlab.study.compose import Request, entries
 from classlab.study.interpolation import resolved
 from classlab.study.library import Library
@@ -29,7 +30,7 @@ def load(source: Any, y: Any = None, /, **options: Any) -> "Dataset":
 
     if not isinstance(source, str | PathLike):
         return data.load("data", _entry_of(source, y) | options)
-    library, path = Library.installed(), Path(source).expanduser()
+    library, path = Library.installed(), user_path(source)
     if isinstance(source, str) and source in library.options("dataset"):
         entry = resolved({"dataset": entries("dataset", source, library)})["dataset"][source]
         return data.load(source, entry | options)
@@ -91,7 +92,7 @@ def run(
     if isinstance(request.study, Mapping) and isinstance(named := request.study.get("dataset"), Mapping):
         given = {name: v if isinstance(v, Mapping) else _entry_of(v) for name, v in named.items()}
         request = replace(request, study={**request.study, "dataset": given})
-    wanted, folder = studies(request), Path(out).expanduser()
+    wanted, folder = studies(request), user_path(out)
     with Tracker(folder) as tracker:
         from classlab.workflow import run as workflow
         from classlab.workflow.fitting import Resources

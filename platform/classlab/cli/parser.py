@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from classlab.errors import UserError, unknown
+from classlab.paths import user_path
 
 LISTS = (
     "experiments",
@@ -39,10 +40,6 @@ def _positive(text: str) -> int:
     return int(text)
 
 
-def _path(text: str) -> Path:
-    return Path(text).expanduser()
-
-
 def _reading_options(group: Any) -> None:
     group.add_argument("--encoding", metavar="NAME", help="of a text file that is not UTF-8, such as cp1252")
     group.add_argument(
@@ -61,12 +58,14 @@ def _resource_options(group: Any) -> None:
 
 
 def _out_option(group: Any) -> None:
-    group.add_argument("--out", type=_path, default=Path("results"), metavar="DIR", help="default: results")
+    group.add_argument(
+        "--out", type=user_path, default=Path("results"), metavar="DIR", help="default: results"
+    )
 
 
 def _config_option(group: Any) -> None:
     group.add_argument(
-        "--config-dir", type=_path, action="append", default=[], metavar="DIR", help="more config groups"
+        "--config-dir", type=user_path, action="append", default=[], metavar="DIR", help="more config groups"
     )
 
 
@@ -95,7 +94,7 @@ def _study_options(parser: Parser) -> None:
 
 
 def _stored_options(parser: Parser) -> None:
-    parser.add_argument("folder", type=_path, metavar="OUT/NAME", help="a study's folder")
+    parser.add_argument("folder", type=user_path, metavar="OUT/NAME", help="a study's folder")
     parser.add_argument("--version", type=_positive, metavar="N", help="an earlier study of that name")
 
 
@@ -106,15 +105,15 @@ def _reproduce_options(parser: Parser) -> None:
 
 def _fit_options(parser: Parser) -> None:
     _stored_options(parser)
-    parser.add_argument("--to", type=_path, required=True, metavar="MODEL", help="the file to write")
+    parser.add_argument("--to", type=user_path, required=True, metavar="MODEL", help="the file to write")
     parser.add_argument("--method", metavar="M", help="default: the best")
     parser.add_argument("--dataset", metavar="D", help="needed if the study has several")
 
 
 def _predict_options(parser: Parser) -> None:
-    parser.add_argument("model", type=_path, metavar="MODEL", help="from classlab fit")
-    parser.add_argument("file", type=_path, metavar="FILE", help="the new cases")
-    parser.add_argument("--to", type=_path, metavar="CSV", help="default: standard output")
+    parser.add_argument("model", type=user_path, metavar="MODEL", help="from classlab fit")
+    parser.add_argument("file", type=user_path, metavar="FILE", help="the new cases")
+    parser.add_argument("--to", type=user_path, metavar="CSV", help="default: standard output")
     _reading_options(parser)
 
 

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 from classlab.contract.reader import check_size
 from classlab.errors import UserError
+from classlab.paths import user_path
 
 BUNDLED = Path(__file__).parent / "bundled"
 _TIMEOUT_SECONDS = 20
@@ -21,7 +22,7 @@ def locate(files: Sequence[str], url: str | None) -> list[Path]:
         if Path(file).anchor or ".." in Path(file).parts:
             raise UserError(f"{file!r} is not a place inside a data folder. Name your own file with `path`.")
     data_folder = os.environ.get("CLASSLAB_DATA")
-    for folder in [BUNDLED, *([Path(data_folder).expanduser().absolute()] if data_folder else [])]:
+    for folder in [BUNDLED, *([user_path(data_folder).absolute()] if data_folder else [])]:
         if all((folder / file).exists() for file in files):
             return [folder / file for file in files]
     paths = [cache_folder() / file for file in files]

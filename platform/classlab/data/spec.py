@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from classlab.errors import UserError, unknown
+from classlab.paths import user_path
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +92,7 @@ def _count(value: Any) -> int:
 
 
 def _path(value: Any) -> Path:
-    return Path(_instance(str | os.PathLike, "a path")(value)).expanduser().absolute()
+    return user_path(_instance(str | os.PathLike, "a path")(value)).absolute()
 
 
 def _instance(kind: Any, wording: str) -> Callable[[Any], Any]:

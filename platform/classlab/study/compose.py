@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from classlab.errors import UserError
+from classlab.paths import user_path
 from classlab.study.library import GROUPS, Library, shipped_folder
 from classlab.study.merge import Config, assigned, keys_of, merged, removed
 from classlab.study.overrides import Override
@@ -37,7 +38,7 @@ class Request:
             elif argument in ("-m", "--multirun"):
                 multirun = True
             elif not isinstance(argument, str) or is_study_file(argument):
-                found.append(Path(argument).expanduser())
+                found.append(user_path(argument))
             else:
                 overrides.append(argument)
         if len(found) > 1:

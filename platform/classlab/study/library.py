@@ -8,6 +8,7 @@ from typing import Self
 
 from classlab import registry
 from classlab.errors import UserError, unknown
+from classlab.paths import user_path
 
 GROUPS = ("dataset", "method", "protocol", "experiment")
 
@@ -27,7 +28,7 @@ class Library:
     @classmethod
     def installed(cls, extra: Iterable[Path] = ()) -> Self:
         """The folders in `extra`, then the shipped one, then those of plugins."""
-        folders = [Path(folder).expanduser().resolve() for folder in extra]
+        folders = [user_path(folder).resolve() for folder in extra]
         for folder in folders:
             if not folder.is_dir():
                 raise UserError(f"--config-dir {folder} is not a folder.")

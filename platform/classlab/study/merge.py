@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from classlab.errors import UserError, unknown
+from classlab.paths import user_path
 from classlab.registry import is_tuning
 from classlab.study.overrides import refuse_hydra_key
 
@@ -55,7 +56,7 @@ def _anchored(entry: Any, folder: Path) -> Any:
 def _absolute(path: Any, folder: Path) -> Any:
     if not isinstance(path, str | Path) or str(path).startswith("${"):
         return path
-    return str((folder / Path(str(path).replace("\\", "/")).expanduser()).absolute())
+    return str((folder / user_path(str(path).replace("\\", "/"))).absolute())
 
 
 def keys_of(dotted: str, config: Config) -> list[str]:

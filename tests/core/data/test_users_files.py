@@ -8,13 +8,6 @@ from classlab.data import load, read_new
 
 
 @pytest.fixture
-def inputs(data_folder):
-    if not (folder := data_folder.parent / "inputs").is_dir():
-        pytest.skip("there is no folder of sample inputs beside CLASSLAB_DATA")
-    return folder
-
-
-@pytest.fixture
 def read(inputs):
     return lambda name, **spec: load("t", {"path": inputs / name, "target": "species"} | spec)
 
