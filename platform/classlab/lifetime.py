@@ -1,6 +1,7 @@
 """Keeps a helper process from outliving its command, even one that was killed."""
 
 import os
+import signal
 import threading
 import time
 from contextlib import suppress
@@ -17,8 +18,10 @@ def kill_family(pid: int) -> None:
                 member.kill()
 
 
-def die_with_parent(parent: int | None = None) -> None:
-    """Start a thread that ends this process once its parent is gone."""
+def obey_parent(parent: int | None = None) -> None:
+    """Leave Ctrl-C for the parent to answer, and start a thread that ends this process once it is gone."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     expected = parent or os.getppid()
 
     def watch() -> None:

@@ -1,5 +1,7 @@
 """The `classlab` command. A command's module is imported only when it is run."""
 
+import atexit
+import gc
 import logging
 import os
 import signal
@@ -27,6 +29,9 @@ def _terminate(number: int, frame: FrameType | None) -> None:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command line and return its exit status."""
     _report_on_standard_error()
+    # Searching the libraries' objects for cycles would take a tenth of the start, and most of the exit.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     signal.signal(signal.SIGTERM, _terminate)
     try:
         command, options = parse(sys.argv[1:] if arguments is None else arguments)

@@ -1,5 +1,6 @@
 """Runs tasks on a Dask cluster, which needs no file system in common with this machine."""
 
+import logging
 import multiprocessing
 import threading
 import time
@@ -49,7 +50,9 @@ def _run(
     # A task's result, not scattered data: the scheduler can hand it out again when workers are lost.
     sent = {backlog: client.submit(bytes, backlog.packed, pure=False) for backlog in backlogs}
     running: dict[Any, tuple[Backlog, list[Task]]] = {}
-    n_threads, counted = 1, 0.0
+    n_threads, counted, some_done = 1, 0.0, threading.Event()
+    if not client.nthreads():
+        logging.getLogger("classlab").info("The cluster has no worker yet. Waiting for one.")
     while running or any(backlog.tasks for backlog in backlogs):
         if time.monotonic() - counted > 1:
             n_threads, counted = max(1, sum(client.nthreads().values())), time.monotonic()
@@ -57,9 +60,10 @@ def _run(
             while backlog.tasks and len(running) < 2 * n_threads:
                 batch = backlog.batch(n_threads)
                 job = _Job(sent[backlog].key, batch, code, timeout)
-                running[client.submit(job, sent[backlog], pure=False)] = backlog, batch
-        with suppress(TimeoutError):
-            distributed.wait(list(running), TICK_SECONDS, "FIRST_COMPLETED")
+                running[future := client.submit(job, sent[backlog], pure=False)] = backlog, batch
+                future.add_done_callback(lambda _: some_done.set())
+        some_done.wait(TICK_SECONDS)
+        some_done.clear()
         outcomes: list[Outcome] = []
         for future in [future for future in running if future.done()]:
             backlog, batch = running.pop(future)
@@ -67,6 +71,8 @@ def _run(
                 results, seconds = future.result()
             except distributed.KilledWorker as error:
                 results, seconds = [Failure(f"Dask lost every worker that ran it: {error}")] * len(batch), 1.0
+            except distributed.CancelledError as error:
+                raise ConnectionError("the Dask scheduler has gone") from error
             backlog.note(len(batch), seconds)
             outcomes += zip(batch, results, strict=True)
         yield outcomes

@@ -1,5 +1,6 @@
 """A process that fits. Fits always run in one, so that a crash or a hang costs only its own fit."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -17,7 +18,7 @@ from threadpoolctl import threadpool_limits
 from classlab.errors import UserError
 from classlab.evaluate.fit import Failure, Fit
 from classlab.evaluate.task import Runner, Task, Workload, load_kernels
-from classlab.lifetime import die_with_parent, kill_family
+from classlab.lifetime import kill_family, obey_parent
 
 Outcome = tuple[Task, Fit | Failure]
 
@@ -104,9 +105,9 @@ def _cause(exit_code: int | None) -> str:
 
 
 def _serve(connection: Connection, parent: int) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The coordinator answers Ctrl-C.
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    die_with_parent(parent)
+    obey_parent(parent)
+    gc.freeze()
+    gc.set_threshold(700)  # The usual, so that arrays which a step leaves in cycles are soon freed.
     os.dup2(2, 1)  # Standard output is for results, not for a step's prints.
     sys.stdout = sys.stderr
     # One thread each: workers never oversubscribe the cores, and sums do not depend on how many there are.

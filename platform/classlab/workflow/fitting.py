@@ -16,7 +16,7 @@ from classlab.evaluate.machine import default_jobs
 from classlab.evaluate.plan import Plan
 from classlab.store.fits import add_fits, stored_keys
 
-_SECONDS_BETWEEN_WRITES = 0.05
+_SECONDS_BETWEEN_WRITES = 0.15
 _SECONDS_BETWEEN_LINES = 30
 
 log = logging.getLogger("classlab")

@@ -5,6 +5,7 @@ import math
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 
 from classlab.analysis import wording
+from classlab.publish.report.forks import side_by_side
 from classlab.publish.report.palette import Look
 from classlab.publish.text import file_stems, shortened
 from classlab.store.stored import StoredStudy
@@ -80,22 +82,30 @@ def save_all(drawings: Sequence[Drawing], study: StoredStudy, folder: Path) -> l
     fallbacks = _fonts_for("".join([*study.datasets, *study.methods, *labels, *(d.text for d in drawings)]))
     # Publishers ask for TrueType fonts, but the fonts of other scripts may have no such outlines.
     fonts = {"font.family": [_FONT, *fallbacks], "pdf.fonttype": 3 if fallbacks else 42}
-    pictures = []
+    jobs = [
+        (d, folder / stem) for d, stem in zip(drawings, file_stems(d.name for d in drawings), strict=True)
+    ]
     with matplotlib.style.context(["default", _STYLE | fonts]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        for drawing, stem in zip(drawings, file_stems(d.name for d in drawings), strict=True):
-            try:
-                pictures.append(_save(drawing, folder / stem))
-            except OSError:
-                raise
-            except Exception as error:
-                warn_lost(drawing.name, error)
-    return pictures
+        saved = side_by_side([partial(_try_saving, *job) for job in jobs])
+    for drawing, outcome in zip(drawings, saved, strict=True):
+        if isinstance(outcome, str):
+            warn_lost(drawing.name, outcome)
+    return [outcome for outcome in saved if isinstance(outcome, Picture)]
 
 
-def warn_lost(name: str, error: Exception) -> None:
+def warn_lost(name: str, reason: object) -> None:
     """Say that the report goes without a figure."""
-    _log.warning("The report leaves out the figure %r. %s: %s", name, type(error).__name__, error)
+    _log.warning("The report leaves out the figure %r. %s", name, reason)
+
+
+def _try_saving(drawing: Drawing, stem: Path) -> Picture | str:
+    try:
+        return _save(drawing, stem)
+    except OSError:
+        raise
+    except Exception as error:  # A plugin's view may raise anything.
+        return f"{type(error).__name__}: {error}"
 
 
 def _save(drawing: Drawing, stem: Path) -> Picture:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from mlflow import MlflowClient
 from mlflow.exceptions import MlflowException
+from sqlalchemy import Pool, event
 
 from classlab.publish.tracking.address import ARTIFACTS_NAME, STORE_NAME, artifacts_root, sqlite_uri
 from classlab.store.folders import scratch
@@ -33,7 +34,7 @@ def open_store(out: Path, warn: Callable[[str], None]) -> MlflowClient:
                     file.replace(f"{aside}{suffix}")
             warn(f"The MLflow store was damaged. It is now {aside.name}, and is rebuilt from the record.")
         if not path.exists():
-            _create(folder / STORE_NAME).replace(path)
+            _create(folder / STORE_NAME, artifacts_root(out)).replace(path)
         _relocate(path, artifacts_root(out))
         try:
             return MlflowClient(sqlite_uri(path))
@@ -49,8 +50,20 @@ def _aside(path: Path, reason: str) -> Path:
     return path.with_name(f"{path.name}.{reason}-{datetime.now():%Y%m%d-%H%M%S-%f}")
 
 
-def _create(path: Path) -> Path:
-    MlflowClient(sqlite_uri(path)).search_experiments()
+def _create(path: Path, root: str) -> Path:
+    """Its hundreds of migrations need not each wait for the disk, since no one uses it until it is whole."""
+
+    def hurry(connection: sqlite3.Connection, _: object) -> None:
+        connection.execute("PRAGMA synchronous = OFF")
+
+    event.listen(Pool, "connect", hurry)
+    try:
+        MlflowClient(sqlite_uri(path)).search_experiments()
+    finally:
+        event.remove(Pool, "connect", hurry)
+    with closing(sqlite3.connect(path)) as connection, connection:  # This commit does wait.
+        # MLflow points its Default experiment at the working folder.
+        connection.execute("UPDATE experiments SET artifact_location = ?", (f"{root}/0",))
     return path
 
 

@@ -33,8 +33,7 @@ def runs_of(study: StoredStudy, analysis: Analysis, version: int, known: set[str
     merit = (metrics.direction(study.metric) * analysis.summary[study.metric]).fillna(-math.inf).tolist()
     new = [index for index, pair in enumerate(pairs) if run_key(*pair) not in known]
     with_report = set(sorted(new, key=lambda index: -merit[index])[:MOST_RUNS_WITH_REPORT])
-    names = list(dict.fromkeys(["accuracy", "balanced_accuracy", "f1_macro", study.metric]))
-    by_split = {name: analysis.scores[name].to_numpy() for name in names if name in analysis.scores}
+    by_split = {name: analysis.scores[name].to_numpy() for name in ("accuracy", study.metric)}
     places = analysis.scores.groupby(list(_KEYS), sort=False).indices
     runs = []
     for index, ((block, row), line) in enumerate(zip(pairs, summary, strict=True)):

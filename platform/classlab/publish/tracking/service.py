@@ -1,5 +1,6 @@
 """The tracking process: reads orders from standard input, one JSON line each."""
 
+import gc
 import json
 import os
 import sys
@@ -8,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
-from classlab.lifetime import die_with_parent
+from classlab.lifetime import obey_parent
 from classlab.publish.tracking.address import artifacts_root, team_uri
 from classlab.store.database import connect
 from classlab.store.folders import lock
@@ -73,7 +74,8 @@ class Service:
 
 def main(out: Path) -> None:
     """Serve until standard input closes or the command ends."""
-    die_with_parent()
+    obey_parent()
+    gc.set_threshold(100_000)  # Speeds up the imports.
     replies = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
     import classlab.publish.tracking.sync  # noqa: F401  MLflow loads while the command reads its data.

@@ -99,8 +99,8 @@ class Sync:
         for name, values in run.by_split.items():
             points += [Metric(name, v, at, split) for split, v in enumerate(values) if math.isfinite(v)]
         parameters = [Param(k, v) for k, v in run.parameters.items() if k not in found.data.params]
+        self.client.log_text(run_id, config, "config.yaml")  # First, since it reads the whole run back.
         self.client.log_batch(run_id, points, parameters)
-        self.client.log_text(run_id, config, "config.yaml")
         if run.status == "FINISHED" and "classlab.error" in found.data.tags:
             self.client.delete_tag(run_id, "classlab.error")
         self.client.set_terminated(run_id, run.status, at)

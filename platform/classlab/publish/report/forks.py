@@ -1,0 +1,41 @@
+"""Draws on several cores. A fork needs neither imports nor pickled figures, so even a short report gains."""
+
+import multiprocessing
+import os
+import sys
+import warnings
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from typing import Any, TypeVar
+
+import joblib
+
+from classlab.lifetime import obey_parent
+
+Result = TypeVar("Result")
+
+_MOST_PROCESSES = 6
+_inherited: list[Callable[[], Any]] = []
+
+
+def side_by_side(calls: Sequence[Callable[[], Result]]) -> list[Result]:
+    """The results of the calls, in order. Only Linux forks safely; elsewhere they take turns."""
+    n_processes = min(len(calls), joblib.cpu_count(), _MOST_PROCESSES)
+    if sys.platform != "linux" or n_processes < 2 or multiprocessing.current_process().daemon:
+        return [call() for call in calls]
+    context = multiprocessing.get_context("fork")
+    with (
+        warnings.catch_warnings(),
+        ProcessPoolExecutor(n_processes, context, _begin, (calls, os.getpid())) as pool,
+    ):
+        warnings.filterwarnings("ignore", ".*multi-threaded.*", DeprecationWarning)
+        return list(pool.map(_call, range(len(calls))))
+
+
+def _begin(calls: Sequence[Callable[[], Any]], parent: int) -> None:
+    obey_parent(parent)
+    _inherited[:] = calls
+
+
+def _call(index: int) -> Any:
+    return _inherited[index]()
