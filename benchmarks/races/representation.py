@@ -169,17 +169,17 @@ def spams_codes(A, y, Y, lam):
 
 def lars_codes(A, y, Y, lam):
     def codes():
+        """Scaled up, since LARS stops within single precision of its penalty."""
         d = A.shape[1]
-        options = {"n_samples": d, "alpha_min": lam / d, "method": "lasso", "return_path": False}
+        options = {"n_samples": d, "alpha_min": 1e4 * lam / d, "method": "lasso", "return_path": False}
         gram = A @ A.T
-        return np.array([lars_path_gram(b, gram, **options)[2] for b in Y @ A.T])
+        return np.array([lars_path_gram(b, gram, **options)[2] for b in 1e4 * Y @ A.T]) / 1e4
 
     return codes
 
 
 def same_codes(ours, theirs):
-    """LARS stops within single precision of λ, which ill-conditioned codes magnify."""
-    return np.mean(np.abs(ours - theirs).max(axis=1) < 0.01) >= 0.99
+    return np.mean(np.abs(ours - theirs).max(axis=1) < 1e-4) >= 0.99
 
 
 def with_folds(name):

@@ -17,7 +17,10 @@ from classlab.contract import Floats, Integers, Precomputed
 _CACHED_ENTRIES = 2**16
 _PRODUCT_ENTRIES = 2**20
 _MOST_FOLDS = 32
+_MOST_TERMS = 512
 _SINGLE = np.finfo(np.float32)
+
+Singles = NDArray[np.float32]
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +30,7 @@ class RowIndex(Precomputed):
     rows: Floats
     centre: Floats
     scale: float
-    sketch: NDArray[np.float32]
+    sketch: Singles
     """(n_features + 1, n_padded): (b, ‖b‖²) for each scaled row b, then padding that is never near."""
 
     @classmethod
@@ -37,8 +40,9 @@ class RowIndex(Precomputed):
         centred = rows - centre
         scale = 1 / (max(centred.max(), -centred.min()) or 1.0)
         sketch = np.zeros((len(rows) + -len(rows) % _MOST_FOLDS, len(centre) + 1), np.float32)
-        np.multiply(centred, scale, out=sketch[: len(rows), :-1], casting="same_kind")
-        sketch[:, -1] = np.einsum("ij,ij->i", sketch, sketch)
+        centred *= scale
+        sketch[: len(rows), :-1] = centred
+        sketch[: len(rows), -1] = np.vecdot(centred, centred)
         sketch[len(rows) :, -1] = _SINGLE.max
         return cls(rows, centre, float(scale), sketch.T)
 
@@ -52,8 +56,8 @@ def paired_squares(A: Floats, B: Floats, in_a: Integers, in_b: Integers) -> Floa
     step = 1 + _CACHED_ENTRIES // (2 * A.shape[1])
     for start in range(0, len(squares), step):
         pairs = slice(start, start + step)
-        differences = B.take(in_b[pairs], axis=0)
-        differences -= A.take(in_a[pairs], axis=0)
+        differences = B[in_b[pairs]]
+        differences -= A[in_a[pairs]]
         np.einsum("ij,ij->i", differences, differences, out=squares[pairs])
     return squares
 
@@ -92,16 +96,25 @@ def _shortlist(A: Floats, index: RowIndex, k: int) -> tuple[Integers, Integers]:
         np.multiply(A - index.centre, -2 * index.scale, out=queries[:, :-1], casting="same_kind")
         norms = np.einsum("ij,ij->i", queries[:, :-1], queries[:, :-1]) / 4
         # ‖a − b‖² − ‖a‖², folded: the k-th least of the folds' minima bounds the k-th least of all.
-        rough = (queries @ index.sketch[:, : n_folds * width]).reshape(len(A), n_folds, width)
+        rough = _product(queries, index.sketch[:, : n_folds * width]).reshape(len(A), n_folds, width)
         minima = rough.min(axis=1)
         bounds = np.partition(minima, k - 1, axis=1)[:, k - 1]
-        # A dot product errs by n ε (2‖a‖‖b‖ + ‖b‖²) / 2 at most, and ‖b‖ ≤ ‖a‖ + ‖a − b‖.
-        bounds += (A.shape[1] + 8) * (_SINGLE.eps * (5 * norms + 3 * abs(bounds + norms)) + _SINGLE.tiny)
+        # A sum of n products errs by n ε (2‖a‖‖b‖ + ‖b‖²) / 2 at most, and ‖b‖ ≤ ‖a‖ + ‖a − b‖.
+        n_terms = min(A.shape[1], _MOST_TERMS) + A.shape[1] // _MOST_TERMS
+        bounds += (n_terms + 8) * (_SINGLE.eps * (5 * norms + 3 * abs(bounds + norms)) + _SINGLE.tiny)
         cases, columns = np.divmod(np.flatnonzero(~(minima > bounds[:, None])), width)
         kept, folds = np.divmod(np.flatnonzero(~(rough[cases, :, columns] > bounds[cases, None])), n_folds)
     rows = folds * width + columns[kept]
     real = rows < len(index)
     return cases[kept[real]], rows[real]
+
+
+def _product(left: Singles, right: Singles) -> Singles:
+    """Summed in parts, which keeps the rounding, and so the shortlist, small with very many features."""
+    total = left[:, :_MOST_TERMS] @ right[:_MOST_TERMS]
+    for start in range(_MOST_TERMS, len(right), _MOST_TERMS):
+        total += left[:, start : start + _MOST_TERMS] @ right[start : start + _MOST_TERMS]
+    return total
 
 
 def _rank(A: Floats, B: Floats, cases: Integers, rows: Integers, k: int) -> tuple[Integers, Floats]:

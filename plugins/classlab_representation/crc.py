@@ -2,24 +2,32 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from classlab.contract import Floats, Shape, StrOptions
 from classlab_representation.dictionary import Cases, Dictionary
 from classlab_representation.family import Coder
-from classlab_representation.ridge import Ridge, RidgeRepresentation
+from classlab_representation.ridge import Cholesky, Ridge, RidgeRepresentation
 
 # A class with no share in a code gets a huge misfit that single precision can still hold.
 _LEAST_SHARE = 1e-50
+# Inverting a larger Cholesky factor costs more than its faster solves repay.
+_MOST_INVERTED = 200
 
 
 @dataclass(frozen=True, eq=False)
 class AtomSpaceCoder:
     """x = (G + λI)⁻¹Aᵀy."""
 
-    ridge: Ridge
+    ridge: Ridge | Cholesky
+
+    @classmethod
+    def of(cls, system: Floats, lams: Floats) -> Self:
+        """Spends `system`, which is G or what stands in for it."""
+        is_large = len(lams) == 1 and len(system) > _MOST_INVERTED
+        return cls(Cholesky.of(system, lams[0]) if is_large else Ridge.of(system, lams))
 
     def __call__(self, cases: Cases) -> Floats:
         return self.ridge.solve(cases.correlations)
@@ -69,7 +77,7 @@ class CRC(RidgeRepresentation):
     def _coder(self, dictionary: Dictionary, lams: Floats) -> Coder:
         if dictionary.is_tall:
             return FeatureSpaceCoder(Ridge.of(dictionary.atoms.T @ dictionary.atoms, lams))
-        return AtomSpaceCoder(Ridge.of(dictionary.gram(), lams))
+        return AtomSpaceCoder.of(dictionary.gram(), lams)
 
     def _squared_misfits(self, codes: Floats, cases: Cases) -> Floats:
         squares = super()._squared_misfits(codes, cases)

@@ -14,6 +14,12 @@ def squared_lengths(X: Floats) -> Floats:
     return lengths
 
 
+def _extended(X: Floats, second_last: Floats | float, last: Floats | float) -> Floats:
+    extended = np.empty((*X.shape[:-1], X.shape[-1] + 2))
+    extended[..., :-2], extended[..., -2], extended[..., -1] = X, second_last, last
+    return extended
+
+
 @dataclass(frozen=True, eq=False)
 class Kernel:
     """`linear`: u·v. `rbf`: exp(−γ‖u − v‖²). `poly`: (γ u·v + 1)^degree."""
@@ -45,9 +51,14 @@ class Kernel:
         if self.name == "poly":
             return (self.gamma * U @ V.mT + 1) ** self.degree
         U, V = U - self.centre, V - self.centre
-        exponents = (2 * self.gamma * U) @ V.mT
-        exponents -= self.gamma * squared_lengths(U)[..., :, None]
-        exponents -= self.gamma * squared_lengths(V)[..., None, :]
+        if U.shape[-1] < V.shape[-2]:  # Two more features are then cheaper than two passes over the result.
+            exponents = (self.gamma * _extended(2 * U, -squared_lengths(U), -1.0)) @ _extended(
+                V, 1.0, squared_lengths(V)
+            ).mT
+        else:
+            exponents = (2 * self.gamma * U) @ V.mT
+            exponents -= self.gamma * squared_lengths(U)[..., :, None]
+            exponents -= self.gamma * squared_lengths(V)[..., None, :]
         return np.exp(exponents, out=exponents)
 
     def diagonal(self, X: Floats) -> Floats:

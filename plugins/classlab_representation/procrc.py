@@ -77,7 +77,7 @@ class ProCRC(RidgeRepresentation):
         for members in dictionary.class_slices():
             system[members, members] *= 1 + within / overall
         system *= overall
-        return AtomSpaceCoder(Ridge.of(system, lams))
+        return AtomSpaceCoder.of(system, lams)
 
     def _squared_misfits(self, codes: Floats, cases: Cases) -> Floats:
         # The equation that the code solves gives (Ax)·Aᵢxᵢ with no product by G.

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 from classlab.contract import Floats, Integers, Shape
 from classlab_representation.dictionary import Dictionary, Group
@@ -12,6 +12,34 @@ from classlab_representation.family import Representation, decades
 from classlab_representation.inner_products import Kernel
 
 _EPSILON = float(np.finfo(np.float64).eps)
+
+
+def _add_ridge(grams: Floats, lam: float) -> None:
+    diagonals = np.einsum("...ii->...i", grams)
+    diagonals *= 1 + 4 * grams.shape[-1] * _EPSILON  # Keeps G + λI definite where λ is lost in G's rounding.
+    diagonals += lam
+
+
+@dataclass(frozen=True, eq=False)
+class Cholesky:
+    """G + λI = LLᵀ, for one Gram matrix and one λ. The other triangle of `factor` is not used."""
+
+    factor: Floats
+
+    @classmethod
+    def of(cls, gram: Floats, lam: float) -> Self:
+        """Spends `gram`."""
+        _add_ridge(gram, lam)
+        return cls(lapack.dpotrf(gram.T, lower=True, overwrite_a=True, clean=False)[0])
+
+    def solve(self, targets: Floats) -> Floats:
+        """(1, p, m), from (p, m). Solving from the right keeps both in row order."""
+        if targets.shape[1] == 1:  # The routine for matrices would first repack the whole factor.
+            half = blas.dtrsv(self.factor, targets[:, 0], lower=True)
+            return np.reshape(blas.dtrsv(self.factor, half, lower=True, trans=1), (1, -1, 1))
+        half = blas.dtrsm(1.0, self.factor, targets.T, side=1, lower=True, trans_a=1)
+        codes: Floats = blas.dtrsm(1.0, self.factor, half, side=1, lower=True, overwrite_b=True).T[None]
+        return codes
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,17 +53,15 @@ class Ridge:
     @classmethod
     def of(cls, grams: Floats, lams: Floats) -> Self:
         """One eigendecomposition serves every λ; a single λ needs only a Cholesky factor. Spends `grams`."""
-        size = grams.shape[-1]
-        diagonals = np.einsum("...ii->...i", grams)
-        diagonals *= 1 + 4 * size * _EPSILON  # Keeps G + λI definite where λ is lost in G's rounding.
         if len(lams) > 1:
+            _add_ridge(grams, 0.0)
             values, vectors = np.linalg.eigh(grams)
             return cls(vectors, 1 / np.add.outer(lams, np.abs(values))[..., None])
-        diagonals += lams[0]
-        for gram in grams.reshape(-1, size, size):
+        _add_ridge(grams, lams[0])
+        for gram in grams.reshape(-1, *grams.shape[-2:]):
             factor, _ = lapack.dpotrf(gram.T, lower=True, overwrite_a=True)
             gram.T[:], _ = lapack.dtrtri(factor, lower=True, overwrite_c=True)
-        return cls(grams, np.ones((1, *diagonals.shape, 1)))
+        return cls(grams, np.ones((1, *grams.shape[:-1], 1)))
 
     def solve(self, targets: Floats) -> Floats:
         """(n_lams, ..., p, m), from (..., p, m)."""

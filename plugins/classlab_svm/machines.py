@@ -18,7 +18,8 @@ MOST_MATRIX_ROWS = 5000
 _SMALL_CLASS = 30
 """Below this size, training a machine costs less than calling it from Python."""
 _SAMPLE = 200
-_FEW_SUPPORT_VECTORS = 0.4
+_FEW_FEATURES = 32
+"""With no more, LIBSVM computes a kernel value nearly as fast as a matrix product does."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +86,7 @@ class Problem:
         rows = self.y.argsort(kind="stable")[np.linspace(0, len(self.X) - 1, _SAMPLE, dtype=np.intp)]
         cases = self.X[rows]
         [(coefficients, _)] = solve(kernel(cases, cases), None, self.y[rows], self.weights[rows], [C])
-        return bool(coefficients.any(axis=1).mean() < _FEW_SUPPORT_VECTORS)
+        return bool(coefficients.any(axis=1).mean() < (0.6 if self.X.shape[1] <= _FEW_FEATURES else 0.4))
 
     def _matrices(self, kernels: list[Kernel]) -> Iterator[tuple[Kernel, Floats | None]]:
         """Each kernel with its matrix over all cases, which overwrites the one before; None if too large."""

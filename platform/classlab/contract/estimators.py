@@ -6,6 +6,7 @@ writes the hooks whose names start with an underscore, which get checked data.
 """
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
@@ -61,6 +62,12 @@ class Component(BaseEstimator):
         """
         return None
 
+    @classmethod
+    @cache
+    def _get_param_names(cls) -> list[str]:
+        """scikit-learn reads the signature anew for each fit and clone, which can outlast a small fit."""
+        return list(super()._get_param_names())
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         takes = self.facts.takes
@@ -93,7 +100,7 @@ class Component(BaseEstimator):
             return X
         if is_clean_table(X) and X.shape[1] == getattr(self, "n_features_in_", None):
             return X
-        if facts.learns:
+        if facts.learns and not hasattr(self, "is_fitted_"):
             check_is_fitted(self)
         if facts.takes == "table":
             return validate_data(self, X, dtype=np.float64, reset=False)

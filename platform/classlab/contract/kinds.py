@@ -100,7 +100,7 @@ def _series(X: Any) -> Series:
     if isinstance(X, np.ndarray) and X.ndim == 3 and X.size and np.isfinite(X).all():
         return np.asarray(X, dtype=np.float64)
     rows = X.to_numpy() if isinstance(X, pd.DataFrame) else X
-    cases = [np.atleast_2d(np.asarray(case, dtype=np.float64)) for case in rows]
+    cases = [np.array(case, np.float64, copy=None, ndmin=2) for case in rows]
     if not cases:
         raise UserError("There are no series: at least one case is needed.")
     for index, case in enumerate(cases):
@@ -109,6 +109,9 @@ def _series(X: Any) -> Series:
                 f"Case {index} has shape {case.shape}, but each series must be (n_channels, n_times), "
                 f"with the {len(cases[0])} channels of case 0."
             )
+    # One pass over short series, since a call costs more than their values do.
+    is_finite = cases[0].size < 2000 and np.isfinite(np.concatenate(cases, axis=1)).all()
+    for index, case in enumerate([] if is_finite else cases):
         if not np.isfinite(case).all():
             channel, step = np.argwhere(~np.isfinite(case))[0]
             raise UserError(

@@ -79,7 +79,7 @@ def _chunks(columns: Sequence[Any]) -> list[Any]:
 def _only_decimal(mark: str) -> str:
     """Before other than three digits, or after a lone zero, a mark cannot part thousands."""
     other = "," if mark == "." else "."
-    return rf"^[^\pL\d]*(0[{mark}]\d+|[\d{other} ]+[{mark}](\d\d?|\d{{4,}}))([^\d.,:/-].*)?$"
+    return rf"^[^A-Za-z\d]*(0[{mark}]\d+|[\d{other} ]+[{mark}](\d\d?|\d{{4,}}))([^\d.,:/-].*)?$"
 
 
 def has_thousands(cells: Any) -> bool:

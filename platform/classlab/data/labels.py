@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 
 from classlab.contract import Note
-from classlab.contract.reader import MISSING, check_size
+from classlab.contract.reader import LIMITS, MISSING, check_size
 from classlab.data.amounts import amounts
 from classlab.data.phrases import counted, nearly_equal, quoted
 from classlab.data.sheet import Sheet
@@ -18,21 +18,27 @@ _FEW_CLASSES, _LONGEST_LABEL, _MOST_EXAMINED = 20, 200, 60
 
 def guess_target(sheet: Sheet, taken: Collection[str | None], notes: list[Note]) -> str:
     """A column with a usual name; else the last of text, the only one of text, the last, or the first."""
-    free = [name for name in sheet.columns if name not in taken]
+    usual = (name for name in map(sheet.match, _USUAL_NAMES) if name and name not in taken)
+    target = next((name for name in usual if _fault(sheet.words(name), name) is None), None)
+    target = target or _likeliest(sheet, [name for name in sheet.columns if name not in taken])
+    notes.append(Note(f"The labels are taken from the column {target!r}. --target names another."))
+    return target
+
+
+def _likeliest(sheet: Sheet, free: list[str]) -> str:
     examined = free if len(free) <= _MOST_EXAMINED else [free[0], free[-1]]
-    usual = [name for name in map(sheet.match, _USUAL_NAMES) if name and name not in taken]
-    words = {name: sheet.words(name) for name in (*usual, *examined)}
+    most = LIMITS["classes"]
+    few = [name for name in examined if len(sheet.columns[name][: 4 * most].unique()) <= most]
+    words = {name: sheet.words(name) for name in few}
     fitting = [name for name in words if _fault(words[name], name) is None]
     texts = [name for name in fitting if None in amounts(words[name].values, ".")]
-    choices = [name for name in usual if name in fitting]
-    choices += texts if len(texts) == 1 else [name for name in free[-1:] if name in texts]
+    choices = texts if len(texts) == 1 else [name for name in free[-1:] if name in texts]
     if not texts:
         whole = [name for name in fitting if not _has_fractions(words[name].values)]
         choices += [name for name in (*free[-1:], *free[:1]) if name in whole]
     if not choices:
         options = f" These could: {quoted(fitting)}." if fitting else ""
         raise UserError(f"Name the column of {sheet.name} that holds the labels, with --target.{options}")
-    notes.append(Note(f"The labels are taken from the column {choices[0]!r}. --target names another."))
     return choices[0]
 
 

@@ -112,3 +112,11 @@ def test_degenerate_data(model, n_features):
     np.testing.assert_allclose(
         model.fit(no_information, list("abbb")).predict_proba(single_cases)[:, 1], 0.75, 1e-3
     )
+
+
+@pytest.mark.parametrize("mixing", [0, 1], ids=["solved as it is", "solved on the principal axes"])
+def test_logistic_reaches_the_optimum_on_many_features(mixing):
+    X, y = blobs(400, 300, 2)
+    X = X + mixing * X.cumsum(axis=1)
+    expected = LogisticRegression(C=0.001, solver="newton-cholesky", tol=1e-10).fit(X, y).predict_proba(X)
+    np.testing.assert_allclose(Logistic(0.001).fit(X, y).predict_proba(X), expected, atol=5e-3)

@@ -3,7 +3,10 @@ import pytest
 from sklearn.preprocessing import minmax_scale, normalize
 
 
-@pytest.fixture(params=[(40, 6), (15, 30), (90, 5)], ids=["tall", "wide", "classes span the features"])
+@pytest.fixture(
+    params=[(40, 6), (15, 30), (210, 220), (90, 5)],
+    ids=["tall", "wide", "large", "classes span the features"],
+)
 def problem(request):
     """Unit rows in three classes of unequal size, in no order: (training rows, their classes, new rows)."""
     n, d = request.param

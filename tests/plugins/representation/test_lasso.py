@@ -21,7 +21,8 @@ def assert_optimal(A, Y, codes, lam, one_sided=False):
 @pytest.mark.parametrize("lam", [0.001, 0.05])
 def test_src_codes_are_those_of_lars(problem, lam):
     A, y, Y = problem
-    expected = LassoLars(lam / A.shape[1], fit_intercept=False).fit(A.T, Y.T).coef_
+    # Scaled up, since LARS stops within single precision of its penalty.
+    expected = LassoLars(1e4 * lam / A.shape[1], fit_intercept=False).fit(A.T, 1e4 * Y.T).coef_ / 1e4
     np.testing.assert_allclose(classlab.create("src", lam=lam).fit(A, y).encode(Y), expected, atol=1e-5)
 
 

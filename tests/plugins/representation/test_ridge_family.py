@@ -17,8 +17,9 @@ def residuals(A, y, Y, codes):
 @pytest.mark.parametrize("lam", [1e-3, 1.0])
 def test_crc_codes_are_ridge_coefficients(problem, lam):
     A, y, Y = problem
-    codes = classlab.create("crc", lam=lam).fit(A, y).encode(Y)
-    np.testing.assert_allclose(codes, ridge_codes(A, Y, lam), atol=1e-7)
+    model = classlab.create("crc", lam=lam).fit(A, y)
+    np.testing.assert_allclose(model.encode(Y), ridge_codes(A, Y, lam), atol=1e-7)
+    np.testing.assert_allclose(model.encode(Y[:1]), model.encode(Y)[:1], atol=1e-9)
 
 
 @pytest.mark.parametrize("residual", ["plain", "normalized"])
