@@ -63,5 +63,7 @@ def _listed(value: Any) -> list[Any]:
 
 def _fraction(value: Any) -> float:
     if not isinstance(value, float) or not 0 < value < 1:
-        raise UserError(f"protocol.train_fraction must lie between 0 and 1, such as 0.8, not {value!r}.")
+        raise UserError(
+            f"protocol.train_fraction must be a bare number between 0 and 1, such as 0.8, not {value!r}."
+        )
     return value

@@ -3,6 +3,7 @@ import pytest
 from scipy.io import arff
 from sklearn.datasets import dump_svmlight_file, load_svmlight_file
 
+import classlab
 from classlab import UserError
 from classlab.data import load, read_new
 
@@ -145,3 +146,16 @@ def test_public_files_agree_with_other_readers_and_formats(data_folder):
     np.testing.assert_array_equal(read("heart_scale/heart_scale").X, X.toarray())
     rows, _ = arff.loadarff(data_folder / "sonar/sonar.arff")
     assert read("sonar/sonar.arff").X.tolist() == [list(row)[:-1] for row in rows.tolist()]
+
+
+@pytest.mark.parametrize(
+    "resave",
+    [
+        lambda text: "Exported series\n\n" + text,
+        lambda text: text.replace("\t", ";").replace("-", "−"),
+        lambda text: "".join('"' + line.replace("\t", '"\t"') + '"\n' for line in text.splitlines()),
+    ],
+)
+def test_a_ucr_file_that_went_through_a_spreadsheet_is_still_series(tmp_path, resave):
+    (path := tmp_path / "A_TRAIN.tsv").write_text(resave("1\t-0.5\t2\t3\n2\t4\t5\t6e0\n"), encoding="utf-8")
+    assert classlab.load(path).X.tolist() == [[[-0.5, 2, 3]], [[4, 5, 6]]]
