@@ -57,7 +57,10 @@ def cli(cli_in, tmp_path):
 def page():
     """A page of the system's Chromium, or else of Playwright's own. `errors` lists what its console shows."""
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        path = shutil.which("chromium") or playwright.chromium.executable_path
+        if not Path(path).exists():
+            pytest.skip("needs a browser: install chromium, or run `playwright install chromium`")
+        browser = playwright.chromium.launch(executable_path=path)
         page = browser.new_page(viewport={"width": 1400, "height": 900})
         page.errors = []
         page.on("pageerror", lambda error: page.errors.append(str(error)))

@@ -76,7 +76,7 @@ class Logistic(LinearClassifier):
             squares, axes = principal_axes(X)
             return axes, (axes.T @ X.T).T, squares
 
-        # About as many steps as take the time of finding the axes. Only a tall table's are no smaller than it.
+        # Finding the axes takes about as long as this many steps. A wide table always gains from them.
         n_trial_steps = X.shape[1] // (4 * len(self.classes_)) if len(X) > X.shape[1] else 0
         own_squares = np.einsum("ij,ij->j", X, X)
         for C in values:

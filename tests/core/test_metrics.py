@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from sklearn import metrics as theirs
 
 from classlab import metrics
+from classlab.study.study import METRICS
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -19,6 +20,7 @@ def test_every_metric_equals_scikit_learns(n_classes, n_cases, seed):
     counts = metrics.tally(truth, predicted, n_classes)
     ours = {name: of(counts) for name, of in metrics.OF_PREDICTIONS.items()}
     ours |= {name: of(truth, scores) for name, of in metrics.OF_SCORES.items()}
+    assert tuple(ours) == METRICS
     ranked = scores[:, 1] - scores[:, 0] if n_classes == 2 else scores
     assert ours == pytest.approx(
         {

@@ -1,3 +1,6 @@
+import gc
+import logging
+import signal
 import socket
 import subprocess
 import sys
@@ -7,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+import classlab.cli
 from classlab.lifetime import kill_family
 from classlab.publish.tracking.address import environment, sqlite_uri
 
@@ -32,6 +36,18 @@ def runs_of(mlflow_of):
 
 
 @pytest.fixture
+def main(tmp_path, monkeypatch):
+    """The command, run in `tmp_path` but in this process, which spares it the imports."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+    monkeypatch.setattr(gc, "set_threshold", lambda *_: None)
+    logger = logging.getLogger("classlab")
+    for name in ("handlers", "propagate", "level"):
+        monkeypatch.setattr(logger, name, getattr(logger, name))
+    return classlab.cli.main
+
+
+@pytest.fixture
 def port():
     """A free port on loopback."""
     with socket.create_server(("127.0.0.1", 0)) as free:
@@ -40,7 +56,7 @@ def port():
 
 @pytest.fixture
 def start(tmp_path):
-    """Starts `python -m ...` for the length of the test, and waits until any port that it is given answers."""
+    """Starts `python -m ...` for the length of the test, and waits for `port` to answer."""
     with ExitStack() as stack:
 
         def run(*arguments, port=None, cwd=tmp_path, env=None):

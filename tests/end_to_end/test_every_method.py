@@ -28,7 +28,8 @@ TABLE = set(Library.installed().options("method")) - SERIES - {"track_svm", "min
 PREDICT = """
 import classlab, json, pathlib, sys
 X = classlab.load(sys.argv[1]).X
-print(json.dumps({p.stem: classlab.load_model(p).predict(X).tolist() for p in pathlib.Path().glob("*.model")}))
+paths = pathlib.Path().glob("*.model")
+print(json.dumps({path.stem: classlab.load_model(path).predict(X).tolist() for path in paths}))
 """
 
 

@@ -1,4 +1,4 @@
-"""The package as users install it, into an environment that borrows this one's libraries but not its source."""
+"""The package as users install it, in an environment that borrows only this one's libraries."""
 
 import site
 import subprocess

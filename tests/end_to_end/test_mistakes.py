@@ -1,18 +1,9 @@
-import logging
-import signal
-
 import pytest
-
-from classlab.cli import main
 
 
 @pytest.fixture
-def refusal(capsys, tmp_path, monkeypatch):
-    """What a wrong line prints. It runs in this process, which spares each case the imports."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(signal, "signal", lambda *_: None)
-    for name in ("handlers", "propagate", "level"):
-        monkeypatch.setattr(logger := logging.getLogger("classlab"), name, getattr(logger, name))
+def refusal(main, capsys, tmp_path):
+    """What a wrong line prints."""
 
     def run(line):
         assert main(line.split()) == 2

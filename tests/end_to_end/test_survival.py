@@ -24,11 +24,11 @@ def test_a_full_disk_stops_the_study_with_a_message_and_the_same_line_finishes_i
 def test_a_failed_fit_is_shown_and_retried_while_the_rest_are_kept(cli, tmp_path, runs_of):
     line = (
         "method=[lda,extra_trees]",
-        "method.extra_trees.extra_trees.n_estimators=1000",
+        "method.extra_trees.extra_trees.n_estimators=600",
         "protocol.repeats=1",
     )
     assert (
-        "extra_trees failed on 1 of 1 split of wine: Timed out" in cli(*line, "timeout=0.3", status=1).stdout
+        "extra_trees failed on 1 of 1 split of wine: Timed out" in cli(*line, "timeout=0.25", status=1).stdout
     )
     assert [run.info.status for run in runs_of(tmp_path / "results", "wine")] == ["FAILED", "FINISHED"]
     assert "2 fits, 1 already stored" in cli(*line).stderr

@@ -29,7 +29,7 @@ def main(options: Namespace) -> int:
         lines = [(name, summary(path)) for name, path in library.options(kind).items()]
     else:
         kinds = registry.ESTIMATOR_KINDS if kind == "component" else (kind,)
-        lines = [(entry.name, _summary(entry)) for entry in registry.entries(*kinds)]
+        lines = [(entry.name, summary_of(entry)) for entry in registry.entries(*kinds)]
     width = max((len(name) for name, _ in lines), default=0)
     for name, line in lines:
         print(printable(f"{name:<{width}}  {line}".rstrip()))
@@ -41,7 +41,7 @@ def names(kind: str, library: Library) -> list[str]:
     return list(library.options(kind)) if kind in GROUPS else [entry.name for entry in registry.entries(kind)]
 
 
-def _summary(entry: registry.Entry) -> str:
+def summary_of(entry: registry.Entry) -> str:
     """The first line of the class's docstring, read from its source."""
     module, _, name = entry.target.partition(":")
     if entry.package == "sklearn":

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from classlab import metrics, registry
-from classlab.contract import Floats, Integers, Shape
+from classlab.contract import Floats, Integers, Interval, Shape
 from classlab.digest import digest
 from classlab.evaluate.answers import Answers, answers, of_scores
 from classlab.evaluate.bench import Bench, Bill, Fold, Parts, charged, own
 from classlab.evaluate.splits import Units
 from classlab.study.chain import declared_grids
-from classlab.study.method import Grid, Keys, Method, Range, parse_value, plain
+from classlab.study.method import Grid, Keys, Method, Part, Range, parse_value, plain
 from classlab.study.study import Tuning
 
 _TIE = 1e-10  # Scores this close are equal but for the order of a sum.
@@ -54,7 +54,8 @@ def choose(bench: Bench, method: Method, outer: Fold, tuning: Tuning, inner: Seq
     best = settings[int(is_best.argmax())]
     names = {slot: ".".join((list(method.steps)[slot[0]], *slot[1])) for slot in best}
     tied = [setting for setting, ties in zip(settings, is_best, strict=True) if ties]
-    edges = {names[slot]: edge for slot in grids if (edge := _edge(grids[slot], [s[slot] for s in tied]))}
+    open_ends = (slot for slot in grids if not _is_bound(method.parts[slot[0]], slot[1], best[slot]))
+    edges = {names[slot]: edge for slot in open_ends if (edge := _edge(grids[slot], [s[slot] for s in tied]))}
     tuned = {names[slot]: plain(value) for slot, value in best.items()}
     return Choice(_with(method.parts, best), tuned, edges, search.bill)
 
@@ -102,9 +103,13 @@ def _edge(grid: Sequence[Any], best: Sequence[Any]) -> str | None:
     """Which end of a numeric grid won, where no value inside it did as well."""
     if len(grid) < 3 or not all(isinstance(v, int | float | np.number) for v in grid) or len(set(best)) > 1:
         return None
-    if best[0] == min(grid) and not (best[0] == 0 or (best[0] == 1 and isinstance(best[0], int))):
-        return "lowest"  # Nothing lies below a weight of 0 or a count of 1.
-    return "highest" if best[0] == max(grid) else None
+    return "lowest" if best[0] == min(grid) else "highest" if best[0] == max(grid) else None
+
+
+def _is_bound(part: Part, keys: Keys, value: Any) -> bool:
+    """Whether the component allows nothing beyond this value, so that no wider grid could help."""
+    allowed = getattr(part.at(keys[:-1]).cls, "_parameter_constraints", {}).get(keys[-1], ())
+    return any(isinstance(span, Interval) and value in (span.left, span.right) for span in allowed)
 
 
 def _draw(

@@ -39,7 +39,8 @@ def test_tuning_picks_what_scikit_learns_grid_search_picks():
 
 
 def test_a_range_is_searched_within_its_ends_and_the_same_way_each_time(planned, fitted):
-    line = "dataset=leaf method=crc method.crc.crc.lam={between:[1e-4,1e4],log:true} trials=12 protocol.repeats=2"
+    line = "dataset=leaf method=crc method.crc.crc.lam={between:[1e-4,1e4],log:true} trials=12"
+    line += " protocol.repeats=2"
     first, second = ([f.tuned["crc.lam"] for f in fitted(planned(*line.split())).values()] for _ in range(2))
     assert first == second
     assert all(1e-4 <= lam < 1 for lam in first)
@@ -50,6 +51,11 @@ def test_a_choice_at_the_end_of_its_grid_is_noted(planned, fitted):
         "dataset=leaf", "method=scrc", "method.scrc.crc.lam={tune:[2,10,100]}", "protocol.repeats=1"
     )
     assert [fit.edges for fit in fitted(plan).values()] == [{"crc.lam": "lowest"}]
+
+
+def test_a_choice_that_no_wider_grid_could_pass_is_not(planned, fitted):
+    plan = planned("dataset=leaf", "method=knn", "method.knn.knn.k={tune:[1,100,200]}", "protocol.repeats=1")
+    assert [(fit.tuned["knn.k"], fit.edges) for fit in fitted(plan).values()] == [(1, {})]
 
 
 def test_any_scikit_learn_estimator_answers_to_its_class_name_and_is_seeded(planned, fitted):
