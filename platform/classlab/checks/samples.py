@@ -1,4 +1,4 @@
-"""Small labelled data of each kind, for the checks."""
+"""Small labelled data of each kind. The classes overlap, so that a fault changes some scores."""
 
 from typing import Any
 
@@ -27,7 +27,7 @@ def _frame(random: np.random.Generator) -> pd.DataFrame:
 
 def _series(random: np.random.Generator) -> Floats:
     waves = np.sin(np.arange(40) * random.uniform(0.2, 1.2, (3, _N_CHANNELS, 1))[_CODES])
-    series: Floats = waves + random.normal(0, 0.5, waves.shape) + random.normal(0, 0.3, (N_CASES, 1, 1))
+    series: Floats = waves + random.normal(0, 1.5, waves.shape) + random.normal(0, 0.3, (N_CASES, 1, 1))
     return series
 
 
