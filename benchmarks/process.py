@@ -1,8 +1,9 @@
 """Times a whole process, as the person who started it waits for it."""
 
+import json
 import os
 import subprocess
-import tempfile
+import sys
 import time
 from dataclasses import dataclass
 from typing import Any
@@ -19,16 +20,28 @@ class Timed:
 
 
 def timed(command: list[Any], folder: Any, until: str = "", status: int = 0) -> Timed:
-    """Until it exits; or until it prints the text `until`, after which it is left to finish."""
-    with tempfile.TemporaryFile() as errors:
-        start, seen = time.perf_counter(), None
-        process = subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=errors, text=True)
-        for line in process.stdout:
-            if until and until in line:
-                seen = seen or time.perf_counter()
-        _, code, usage = os.wait4(process.pid, 0)
-        end, process.returncode = time.perf_counter(), os.waitstatus_to_exitcode(code)
-        errors.seek(0)
-        if process.returncode != status or (until and not seen):
-            raise RuntimeError(f"{command} failed:\n{errors.read().decode()}")
-    return Timed((seen or end) - start, usage.ru_maxrss / 1024)
+    """Until it exits; or until it prints the text `until`, after which it is left to finish.
+
+    A small process does the measuring, since a child inherits its parent's peak memory.
+    """
+    watcher = [sys.executable, "-S", __file__, until, *command]
+    done = subprocess.run(watcher, cwd=folder, capture_output=True, text=True)
+    if done.returncode != status or not done.stdout:
+        raise RuntimeError(f"{command} failed:\n{done.stderr}")
+    return Timed(*json.loads(done.stdout))
+
+
+def watch(until: str, *command: str) -> int:
+    start, seen = time.perf_counter(), None
+    process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
+    for line in process.stdout:
+        if until and until in line:
+            seen = seen or time.perf_counter()
+    _, code, usage = os.wait4(process.pid, 0)
+    if seen or not until:
+        print([(seen or time.perf_counter()) - start, usage.ru_maxrss / 1024])
+    return os.waitstatus_to_exitcode(code)
+
+
+if __name__ == "__main__":
+    raise SystemExit(watch(*sys.argv[1:]))
