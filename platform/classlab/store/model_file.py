@@ -3,7 +3,8 @@
 import json
 import sys
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import is_dataclass
 from importlib import import_module
 from io import BytesIO
@@ -93,23 +94,36 @@ def loads(content: bytes) -> Any:
 
 def _is_trusted(name: str) -> bool:
     module, _, attribute = name.rpartition(".")
-    package = module.partition(".")[0]
-    plugins = {entry.package for entry in registry.entries(*registry.ESTIMATOR_KINDS)}
-    if not (package in plugins or module.startswith("classlab.contract.")) or "__main__" in module:
+    package, entries = module.partition(".")[0], registry.entries(*registry.ESTIMATOR_KINDS)
+    if "__main__" in module:
         return False
-    for entry in registry.entries(*registry.ESTIMATOR_KINDS):
-        if entry.package == package and package != "sklearn":
-            _try_loading(entry)
-    if package == "sklearn" and ".tests" not in module and ".externals" not in module:
-        import_module(module)
+    if package == "sklearn":
+        if ".tests" not in module and ".externals" not in module:
+            import_module(module)
+        return _class_of(module, attribute) is not None
+    own = [entry for entry in entries if entry.package == package]
+    if own or module.startswith("classlab.contract."):
+        _classes(own)
+        cls = _class_of(module, attribute)
+        return cls is not None and (issubclass(cls, BaseEstimator) or is_dataclass(cls))
+    # A plugin that derives from another library's estimator also holds that library's other estimators.
+    is_built_on = any(
+        base.__module__.startswith(f"{package}.") for c in _classes(entries) for base in c.__mro__
+    )
+    cls = _class_of(module, attribute)
+    return is_built_on and cls is not None and issubclass(cls, BaseEstimator)
+
+
+def _class_of(module: str, attribute: str) -> type | None:
+    """A class that an imported module defines. A file's say-so imports no module here."""
     cls = getattr(sys.modules.get(module), attribute, None)
-    if not isinstance(cls, type) or cls.__module__ != module:
-        return False
-    return package == "sklearn" or issubclass(cls, BaseEstimator) or is_dataclass(cls)
+    return cls if isinstance(cls, type) and cls.__module__ == module else None
 
 
-def _try_loading(entry: registry.Entry) -> None:
-    try:
-        entry.load()
-    except UserError:
-        return  # Its types stay untrusted, and the model's message names them.
+def _classes(entries: Iterable[registry.Entry]) -> list[type]:
+    """Import these. The types of one that fails stay untrusted, and the model's message names them."""
+    classes = []
+    for entry in entries:
+        with suppress(UserError):
+            classes.append(entry.load())
+    return [cls for cls in classes if isinstance(cls, type)]

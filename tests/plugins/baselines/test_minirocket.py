@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import classlab
+from classlab.checks import check
 from classlab.contract import Shape, facts_of
 
 
@@ -25,3 +26,8 @@ def test_it_tells_fast_waves_from_slow_ones():
     assert model.refusal(Shape.of(X, 2)) is None
     assert "equally long" in model.refusal(Shape.of([X[0], X[1, :, :20]], 2))
     assert model.fit(X[:20], y[:20]).score(X[20:], y[20:]) == 1
+
+
+def test_it_conforms_and_so_can_be_saved():
+    pytest.importorskip("aeon", reason="needs classlab[aeon]")
+    check("minirocket")
