@@ -66,3 +66,22 @@ def test_links_lead_somewhere(page):
 def test_the_reference_is_up_to_date():
     generated = subprocess.check_output([sys.executable, ROOT / "docs/reference.py"], text=True)
     assert generated == (ROOT / "docs/reference.md").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "+experiment=polar_study protocol.train_fraction=0.8",
+        "+experiment=robot_failures",
+        "+experiment=tactile_grasp protocol.folds=2",
+        "+experiment=svm_strategies protocol.train_fraction=0.4 inner_folds=2",
+        "examples/ais_vessels.yaml method.track_svm.svm.C=10 method.track_svm.svm.gamma=scale",
+    ],
+    ids=lambda line: line.split()[0],
+)
+def test_each_long_study_runs_to_its_report_when_cut_short(line, data_folder, tmp_path, main, capsys):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    assert f"classlab {line.split()[0]}\n" in (ROOT / "docs/reproduction.md").read_text("utf-8")
+    assert main([*line.split(), "protocol.repeats=1"]) == 0
+    assert "leaves out the figure" not in capsys.readouterr().err
+    assert len(list(tmp_path.glob("results/*/report.html"))) == 1
