@@ -14,6 +14,13 @@ def data_folder() -> Path:
     return Path(os.environ["CLASSLAB_DATA"]).resolve()
 
 
+def create(name: str, **parameters: Any) -> Any:
+    """`classlab.create`, imported late, since the peers' environment has no classlab."""
+    import classlab
+
+    return classlab.create(name, **parameters)
+
+
 def close(ours: Any, theirs: Any) -> bool:
     """Equal up to rounding."""
     return np.shape(ours) == np.shape(theirs) and np.allclose(ours, theirs, rtol=1e-6, atol=1e-8)

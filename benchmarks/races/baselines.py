@@ -3,16 +3,10 @@
 from functools import partial
 
 import numpy as np
-from race import Race, close, mostly_equal
+from race import Race, close, create, mostly_equal
 from races.neighbors import blobs, fit_and_predict, one_case, predict, shipped, walks
 
 CS = [0.001, 0.01, 0.1, 1.0, 10.0, 100.0, 1000.0]
-
-
-def create(name, **parameters):
-    import classlab
-
-    return classlab.create(name, **parameters)
 
 
 def standardised(inputs):

@@ -6,7 +6,7 @@ SPAMS and scikit-learn solve the lasso. No package has the classifiers, so their
 from functools import partial
 
 import numpy as np
-from race import Race, data_folder, mostly_equal
+from race import Race, create, data_folder, mostly_equal
 from scipy.linalg import cho_factor, cho_solve
 from scipy.optimize import nnls
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -133,12 +133,6 @@ class ScipyNRC(Script):
 
     def misfits(self, Y):
         return self.residuals(Y, np.array([nnls(self.columns, case)[0] for case in Y]))
-
-
-def create(name, **parameters):
-    import classlab
-
-    return classlab.create(name, **parameters)
 
 
 def fit(make, A, y, Y):

@@ -3,15 +3,9 @@
 from functools import partial
 
 import numpy as np
-from race import Race, close, mostly_equal
+from race import Race, close, create, mostly_equal
 from races import _stationary_scripts as script
 from scipy.linalg import subspace_angles
-
-
-def create(name, **values):
-    import classlab
-
-    return classlab.create(name, **values)
 
 
 def mixtures(n_cases, n_channels, length, n_classes=4):

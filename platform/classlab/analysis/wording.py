@@ -7,6 +7,7 @@ from itertools import accumulate
 from typing import Any
 
 from classlab.analysis.design import Design
+from classlab.data.phrases import counted as counted
 
 METRIC_NAMES = {
     "accuracy": "accuracy",
@@ -70,11 +71,6 @@ def value(setting: Any) -> str:
     if isinstance(setting, float):
         return f"{setting:.6g}"
     return setting if isinstance(setting, str) else json.dumps(setting, ensure_ascii=False, default=str)
-
-
-def counted(n: int, noun: str) -> str:
-    """`1 split`, `20 splits`."""
-    return f"{n:,} {noun}" + ("" if n == 1 else "es" if noun.endswith("s") else "s")
 
 
 def listed(names: Iterable[str], joint: str = "and") -> str:
