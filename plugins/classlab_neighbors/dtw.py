@@ -29,7 +29,7 @@ class SeriesIndex(Precomputed):
     """Series sorted by length and interleaved in blocks, one series to a lane."""
 
     steps: Floats
-    """(n_steps, n_channels, LANES), block after block. Padding repeats the last step, and the last series."""
+    """(n_steps, n_channels, BLOCK), block after block. Padding repeats the last step, and the last series."""
     starts: Integers
     """(n_blocks + 1,): where each block begins in `steps`."""
     lengths: Integers
@@ -39,14 +39,14 @@ class SeriesIndex(Precomputed):
     @classmethod
     def of(cls, X: Series) -> Self:
         """Interleave series of any lengths."""
-        from classlab_neighbors.lanes import LANES
+        from classlab_neighbors.warping import BLOCK
 
         joined, cuts = _joined(X)
         lengths = np.diff(cuts)
         order = np.argsort(lengths, kind="stable")
-        blocks = order.take(np.arange(len(X) + -len(X) % LANES), mode="clip").reshape(-1, LANES)
+        blocks = order.take(np.arange(len(X) + -len(X) % BLOCK), mode="clip").reshape(-1, BLOCK)
         starts = np.append(0, lengths[blocks[:, -1]].cumsum())
-        steps = _aligned(starts[-1], joined.shape[1], LANES)
+        steps = _aligned(starts[-1], joined.shape[1], BLOCK)
         for cases, start, end in zip(blocks, starts, starts[1:], strict=False):
             sources = np.minimum(cuts[cases] + np.arange(end - start)[:, None], cuts[cases + 1] - 1)
             steps[start:end] = joined.take(sources, axis=0).swapaxes(1, 2)
@@ -115,13 +115,14 @@ class DTW(Distance):
 
     def _inputs(self, A: Series, index: SeriesIndex) -> _KernelInputs:
         """The arguments that both kernels start with."""
-        queries, cuts = _joined(A)
-        _, n_channels, n_lanes = index.steps.shape
+        from classlab_neighbors.warping import LANES, ROWS
+
+        (queries, cuts), n_channels = _joined(A), index.steps.shape[1]
         if queries.shape[1] != n_channels:
             raise UserError(
                 f"DTW cannot compare series of {queries.shape[1]} and {n_channels} channels: "
                 "give both sets the same channels."
             )
         window = 1.0 if self.window is None else float(self.window)
-        work = _aligned(np.diff(cuts).max() + 1, n_lanes)
+        work = _aligned((cuts[1:] - cuts[:-1]).max() + ROWS, LANES)
         return queries, cuts, index.steps, index.starts, index.lengths, index.order, window, work

@@ -1,4 +1,4 @@
-"""The decorator for Numba kernels. Importing this module imports Numba, so only kernel modules do."""
+"""The decorators for Numba kernels. Importing this module imports Numba, so only kernel modules do."""
 
 import logging
 from collections.abc import Callable
@@ -24,6 +24,11 @@ def kernel(signature: Any = None, **options: Any) -> Callable[[Function], Functi
             return cast(Function, jit(function))
 
     return decorate
+
+
+def inlined(**options: Any) -> Callable[[Function], Function]:
+    """A part of a kernel that allocates nothing. A call to it costs no more than its arithmetic."""
+    return kernel(forceinline=True, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)
 
 
 class _Announcer(event.Listener):
