@@ -11,23 +11,25 @@ import numpy as np
 from numba import intp, types, uintp
 
 from classlab.contract import Floats, Integers
-from classlab.contract.compiled import kernel
+from classlab.contract.compiled import inlined, kernel
+from classlab.contract.lanes import load, multiply_add, repeat, store, total
+from classlab_representation.correlations import LANES, Terms, fill, strongest
 
 _ROUNDING = 4 * float(np.finfo(np.float64).eps)
+_ROUGH_ROUNDING = 1e-6
 _MOST_STEPS_AN_ATOM = 1000
-_ATOM_BITS = 2**20 - 1
-_MAGNITUDE_BITS = 2**63 - 1
+_MOST_ROUGH_STEPS_AN_ATOM = 10
+_FACTOR_LANES = 8
 
-# Without reference counts, a call to one of these costs no more than its arithmetic.
-_inner = kernel(
-    fastmath={"reassoc", "contract", "nsz"}, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True
-)
+_inner = inlined(fastmath={"reassoc", "contract", "nsz"})
 
 
 class Active(NamedTuple):
     """The active set, in the first k places of each array, and room to work."""
 
     atoms: Integers
+    slots: Integers
+    """Where each atom's row of G is kept in single precision. The free places follow."""
     signs: Floats
     values: Floats
     factor: Floats
@@ -37,41 +39,29 @@ class Active(NamedTuple):
 
 
 @_inner
-def _correlate(gram: Floats, b: Floats, c: Floats, active: Active, k: int) -> None:
-    """c = b − Gx, four rows of G to a pass."""
-    rows, x = active.atoms, active.values
-    for j in range(len(c)):
-        c[j] = b[j]
-    for i in range(0, k - 3, 4):
-        g0, g1, g2, g3 = gram[rows[i]], gram[rows[i + 1]], gram[rows[i + 2]], gram[rows[i + 3]]
-        x0, x1, x2, x3 = x[i], x[i + 1], x[i + 2], x[i + 3]
-        for j in range(len(c)):
-            c[j] -= x0 * g0[j] + x1 * g1[j] + x2 * g2[j] + x3 * g3[j]
-    for i in range(k - k % 4, k):
-        g0, x0 = gram[rows[i]], x[i]
-        for j in range(len(c)):
-            c[j] -= x0 * g0[j]
-
-
-@_inner
 def _apply_inverse(active: Active, k: int) -> float:
     """solved = MᵀM given. Returns ‖M given‖²."""
-    M, given, solved = active.factor, active.given, active.solved
-    for j in range(k):
-        solved[j] = 0.0
-    total = 0.0
+    M, given, solved, width = active.factor, active.given, active.solved, active.factor.shape[1]
+    zeros, square = repeat(0.0, _FACTOR_LANES), 0.0
+    for j in range(0, k, _FACTOR_LANES):
+        store(solved, j, zeros)
     for i in range(0, k, 4):  # M is zero above its diagonal, and from row k on.
-        a, b, c, d = M[i], M[i + 1], M[i + 2], M[i + 3]
-        wa = wb = wc = wd = 0.0
-        for j in range(min(i + 4, k)):
-            wa += a[j] * given[j]
-            wb += b[j] * given[j]
-            wc += c[j] * given[j]
-            wd += d[j] * given[j]
-        for j in range(min(i + 4, k)):
-            solved[j] += wa * a[j] + wb * b[j] + wc * c[j] + wd * d[j]
-        total += wa * wa + wb * wb + wc * wc + wd * wd
-    return total
+        a = b = c = d = zeros
+        for j in range(0, i + 4, _FACTOR_LANES):
+            part = load(given, j, _FACTOR_LANES)
+            a = multiply_add(load(M, i * width + j, _FACTOR_LANES), part, a)
+            b = multiply_add(load(M, (i + 1) * width + j, _FACTOR_LANES), part, b)
+            c = multiply_add(load(M, (i + 2) * width + j, _FACTOR_LANES), part, c)
+            d = multiply_add(load(M, (i + 3) * width + j, _FACTOR_LANES), part, d)
+        weights = total(a), total(b), total(c), total(d)
+        for j in range(0, i + 4, _FACTOR_LANES):
+            part = load(solved, j, _FACTOR_LANES)
+            for row in range(4):
+                part = multiply_add(load(M, (i + row) * width + j, _FACTOR_LANES), weights[row], part)
+            store(solved, j, part)
+        for weight in weights:
+            square += weight * weight
+    return square
 
 
 @_inner
@@ -116,6 +106,7 @@ def _remove(place: int, active: Active, k: int) -> None:
             rest[j] = cos * rest[j] + sin * below[j]
         active.atoms[i], active.signs[i] = active.atoms[i + 1], active.signs[i + 1]
         active.values[i] = active.values[i + 1]
+        active.slots[i], active.slots[i + 1] = active.slots[i + 1], active.slots[i]
     for j in range(k):
         M[k - 1, j] = 0.0
 
@@ -136,21 +127,24 @@ def _advance(limit: float, direction: float, active: Active, k: int) -> tuple[fl
 
 
 @_inner
-def _enter(gram: Floats, atom: int, correlation: float, lam: float, active: Active, k: int) -> int:
+def _enter(
+    gram: Floats, atom: int, correlation: float, lam: float, active: Active, k: int
+) -> tuple[int, bool]:
     """Grow the atom's coefficient until its correlation has fallen to λ, dropping those that reach zero.
 
     An atom in the span of the active ones, such as a duplicate, can only enter by pushing one out.
+    Returns the new k, and whether the atom has entered.
     """
     sign, excess, value = np.sign(correlation), abs(correlation) - lam, 0.0
     while True:
         distance = _project(gram, atom, active, k)
         step, blocking = _advance(excess / distance, -sign, active, k)
         if step == np.inf:
-            return -1
+            return k, False
         value += sign * step
         if blocking < 0:
             _append(atom, sign, value, distance, active, k)
-            return k + 1
+            return k + 1, True
         excess = max(excess - step * distance, 0.0)
         _remove(blocking, active, k)
         k -= 1
@@ -173,17 +167,6 @@ def _settle(correlations: Floats, lam: float, active: Active, k: int) -> int:
 
 
 @_inner
-def _strongest(correlations: Floats, one_sided: bool) -> int:
-    """Floats order as their bits do. With the atom in the lowest bits, one vectorised maximum finds it."""
-    bits = correlations.view(np.int64)
-    mask = ~_ATOM_BITS if one_sided else _MAGNITUDE_BITS - _ATOM_BITS
-    best = -_MAGNITUDE_BITS
-    for atom in range(len(bits)):
-        best = max(best, (bits[atom] & mask) | (_ATOM_BITS - atom))
-    return _ATOM_BITS - (best & _ATOM_BITS)
-
-
-@_inner
 def _drift_and_noise(gram: Floats, c: Floats, lam: float, active: Active, k: int) -> tuple[float, float]:
     """How far the active correlations are from ±λ, and how far rounding alone would put them."""
     drift, size = 0.0, lam
@@ -195,23 +178,43 @@ def _drift_and_noise(gram: Floats, c: Floats, lam: float, active: Active, k: int
 
 
 @_inner
-def _descend(gram: Floats, b: Floats, c: Floats, lam: float, one_sided: bool, active: Active, k: int) -> int:
-    """From any active set to the optimum, for b = Aᵀy. Returns the new k. `c` is room for correlations."""
-    settling = False
-    for _ in range(_MOST_STEPS_AN_ATOM * len(active.factor)):
-        _correlate(gram, b, c, active, k)
+def _approach(
+    gram: Floats, b: Floats, rough: Terms, lam: float, one_sided: bool, active: Active, k: int
+) -> int:
+    """Take the steps that single precision can see. It only names the next atom: each step is exact."""
+    fill(rough.b, b)
+    for i in range(k):
+        fill(rough.gram[active.slots[i]], gram[active.atoms[i]])
+    for _ in range(_MOST_ROUGH_STEPS_AN_ATOM * len(active.atoms)):
+        atom = min(strongest(rough, active.slots, active.values, k, one_sided), len(gram) - 1)
+        row, c = gram[atom], b[atom]
+        for i in range(k):
+            c -= active.values[i] * row[uintp(active.atoms[i])]
+        if (c if one_sided else abs(c)) <= lam + _ROUGH_ROUNDING * abs(b[atom]):
+            break
+        k, has_entered = _enter(gram, atom, c, lam, active, k)
+        if not has_entered:
+            break
+        fill(rough.gram[active.slots[k - 1]], row)
+    return k
+
+
+@_inner
+def _descend(exact: Terms, lam: float, one_sided: bool, active: Active, k: int) -> int:
+    """From any active set to the optimum. Returns the new k."""
+    gram, c, settling = exact.gram, exact.c, False
+    for _ in range(_MOST_STEPS_AN_ATOM * len(active.atoms)):
+        atom = strongest(exact, active.atoms, active.values, k, one_sided)
         drift, noise = _drift_and_noise(gram, c, lam, active, k)
         settling = drift > 100 * noise and not settling
         if settling:
             k = _settle(c, lam, active, k)
             continue
-        atom = _strongest(c, one_sided)
         if (c[atom] if one_sided else abs(c[atom])) <= lam + noise + 2 * drift:
             return k
-        grown = _enter(gram, atom, c[atom], lam, active, k)
-        if grown < 0:
+        k, has_entered = _enter(gram, atom, c[atom], lam, active, k)
+        if not has_entered:
             return k
-        k = grown
     raise ArithmeticError("The lasso did not converge. Scale the features first, or raise lam.")
 
 
@@ -247,9 +250,18 @@ def solve(gram: Floats, B: Floats, lam: float, one_sided: bool, rank: int, codes
 
     The rows of `B` are Aᵀy, and `rank` is a bound on that of the Gram matrix.
     """
-    vectors, c = np.empty((4, rank)), np.empty(len(gram))
-    factor = np.zeros((rank + 3, rank))
-    active = Active(np.empty(rank, np.intp), vectors[0], vectors[1], factor, vectors[2], vectors[3])
+    n, width = len(gram), rank + -rank % _FACTOR_LANES
+    if n < LANES:
+        padded = np.empty((n, LANES))
+        for atom in range(n):
+            fill(padded[atom], gram[atom])
+        gram = padded
+    vectors, factor = np.zeros((4, width)), np.zeros((width, width))
+    active = Active(np.arange(rank), np.arange(rank), vectors[0], vectors[1], factor, vectors[2], vectors[3])
+    doubles, singles = np.empty((3, gram.shape[1])), np.empty((rank + 3, n + -n % LANES), np.float32)
+    exact = Terms(gram, doubles[0], doubles[1], doubles[2])
+    rough = Terms(singles[3:], singles[0], singles[1], singles[2])
     for case in range(len(B)):
-        k = _take(codes[case], gram, active)
-        _give(codes[case], active, _descend(gram, B[case], c, lam, one_sided, active, k))
+        fill(exact.b, B[case])
+        k = _approach(gram, exact.b, rough, lam, one_sided, active, _take(codes[case], gram, active))
+        _give(codes[case], active, _descend(exact, lam, one_sided, active, k))

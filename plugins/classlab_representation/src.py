@@ -55,7 +55,7 @@ class SRC(Representation):
         super().__init__(lam, kernel, gamma, degree)
 
     def memory(self, shape: Shape) -> int:
-        return 0 if self.kernel == "linear" else 2 * 8 * shape.n_cases**2
+        return 0 if self.kernel == "linear" else (2 * 8 + 4) * shape.n_cases**2
 
     def _coder(self, dictionary: Dictionary, lams: Floats) -> Coder:
         n_atoms, n_features = dictionary.atoms.shape

@@ -63,3 +63,18 @@ def test_src_goes_by_the_class_residuals_of_its_codes(problem):
     codes = model.encode(Y)
     expected = [np.linalg.norm(Y - codes[:, y == c] @ A[y == c], axis=1) for c in range(3)]
     np.testing.assert_allclose(-model.class_scores(Y), np.transpose(expected), atol=1e-7)
+
+
+@pytest.mark.parametrize("scale", [1e-30, 1e30])
+def test_codes_do_not_depend_on_units_that_single_precision_cannot_hold(problem, scale):
+    A, y, Y = problem
+    expected = classlab.create("src", lam=0.01).fit(A, y).encode(Y)
+    codes = classlab.create("src", lam=0.01 * scale**2).fit(A * scale, y).encode(Y * scale)
+    np.testing.assert_allclose(codes, expected, atol=1e-9)
+
+
+def test_of_two_copies_the_earlier_is_used():
+    X = normalize(np.random.default_rng(0).random((60, 8)))
+    codes = classlab.create("src").fit(np.vstack([X[:50], X[:50]]), np.arange(100) // 50).encode(X[50:])
+    assert codes[:, :50].any()
+    assert not codes[:, 50:].any()
