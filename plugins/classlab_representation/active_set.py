@@ -185,12 +185,13 @@ def _approach(
     fill(rough.b, b)
     for i in range(k):
         fill(rough.gram[active.slots[i]], gram[active.atoms[i]])
+    slack = 0.0
     for _ in range(_MOST_ROUGH_STEPS_AN_ATOM * len(active.atoms)):
-        atom = min(strongest(rough, active.slots, active.values, k, one_sided), len(gram) - 1)
-        row, c = gram[atom], b[atom]
+        atom = min(strongest(rough, active.slots, active.values, k, one_sided, slack), len(gram) - 1)
+        row, c, slack = gram[atom], b[atom], _ROUGH_ROUNDING * abs(b[atom])
         for i in range(k):
             c -= active.values[i] * row[uintp(active.atoms[i])]
-        if (c if one_sided else abs(c)) <= lam + _ROUGH_ROUNDING * abs(b[atom]):
+        if (c if one_sided else abs(c)) <= lam + slack:
             break
         k, has_entered = _enter(gram, atom, c, lam, active, k)
         if not has_entered:
@@ -204,7 +205,7 @@ def _descend(exact: Terms, lam: float, one_sided: bool, active: Active, k: int) 
     """From any active set to the optimum. Returns the new k."""
     gram, c, settling = exact.gram, exact.c, False
     for _ in range(_MOST_STEPS_AN_ATOM * len(active.atoms)):
-        atom = strongest(exact, active.atoms, active.values, k, one_sided)
+        atom = strongest(exact, active.atoms, active.values, k, one_sided, 0.0)
         drift, noise = _drift_and_noise(gram, c, lam, active, k)
         settling = drift > 100 * noise and not settling
         if settling:
@@ -263,5 +264,7 @@ def solve(gram: Floats, B: Floats, lam: float, one_sided: bool, rank: int, codes
     rough = Terms(singles[3:], singles[0], singles[1], singles[2])
     for case in range(len(B)):
         fill(exact.b, B[case])
-        k = _approach(gram, exact.b, rough, lam, one_sided, active, _take(codes[case], gram, active))
+        k = _take(codes[case], gram, active)
+        if lam > 0:  # Without a penalty, many codes are optimal, and rounding would choose among them.
+            k = _approach(gram, exact.b, rough, lam, one_sided, active, k)
         _give(codes[case], active, _descend(exact, lam, one_sided, active, k))

@@ -38,8 +38,11 @@ def _size(c: Any, one_sided: bool) -> Any:
 
 
 @inlined()
-def strongest(terms: Terms, rows: Integers, x: Floats, k: int, one_sided: bool) -> int:
-    """Compute c for the k coefficients `x` of these rows, and return where it is largest, or first so."""
+def strongest(terms: Terms, rows: Integers, x: Floats, k: int, one_sided: bool, slack: float) -> int:
+    """Compute c for the k coefficients `x` of these rows. Returns the first place where it is largest.
+
+    Correlations that differ by rounding, or by less than `slack`, count as equal.
+    """
     gram, b, minus_x, c = terms
     for i in range(k):
         minus_x[i] = -x[i]
@@ -52,7 +55,7 @@ def strongest(terms: Terms, rows: Integers, x: Floats, k: int, one_sided: bool) 
         store(c, start, part)
         size = _size(part, one_sided)
         most = where(most < size, size, most)
-    least = _TIE * largest(most)
+    least = _TIE * largest(most) - slack
     for chunk in range(0, n, LANES):
         start = min(chunk, n - LANES)
         lane = first(_size(load(c, start, LANES), one_sided) >= least)

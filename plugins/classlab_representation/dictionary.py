@@ -42,18 +42,29 @@ class Dictionary:
     _class_grams: dict[int, Floats] = field(default_factory=dict, repr=False)
 
     @classmethod
-    def of(cls, X: Floats, y: Integers, kernel: Kernel) -> Self:
-        """Arrange the rows of `X`, whose classes `y` are numbered from 0 with no gap."""
-        sizes = np.bincount(y)
-        places = sizes.argsort(kind="stable").argsort()
+    def of(cls, X: Floats, y: Integers, kernel: Kernel, padded: bool = False) -> Self:
+        """Arrange the rows of `X`, whose classes `y` are numbered from 0 with no gap.
+
+        If `padded`, atoms of zeros give all classes one size, and so one group.
+        """
+        counts = np.bincount(y)
+        sizes = np.full_like(counts, counts.max()) if padded else counts
+        classes = sizes.argsort(kind="stable")
+        places, ranks = classes.argsort(), np.arange(len(y))
         order = places[y].argsort(kind="stable")
         groups, start = [], 0
-        for size, equals in groupby(sorted(sizes.tolist())):
+        for size, equals in groupby(sizes[classes].tolist()):
             groups.append(Group(start, len(list(equals)), size))
             start += groups[-1].n_classes * size
         rows = np.empty_like(order)
-        rows[order] = np.arange(len(order))
-        return cls(X.take(order, axis=0), kernel, rows, places, tuple(groups))
+        if padded:
+            gaps = sizes - counts
+            rows[order] = ranks + (gaps.cumsum() - gaps).repeat(counts)
+            atoms = np.zeros((start, X.shape[1]))
+            atoms[rows] = X
+        else:
+            rows[order], atoms = ranks, X.take(order, axis=0)
+        return cls(atoms, kernel, rows, places, tuple(groups))
 
     @property
     def is_tall(self) -> bool:
@@ -94,9 +105,7 @@ class Dictionary:
         parts = []
         for group in self.groups:
             x = group.of(codes)
-            if self.spans(
-                group
-            ):  # Then residuals can be tiny, and inner products would lose them in rounding.
+            if self.spans(group):  # Then residuals can be tiny, and inner products would round them away.
                 errors = group.of(self.atoms).mT @ x
                 errors -= cases.X.T
                 parts.append(_column_products(errors, errors))
@@ -107,6 +116,8 @@ class Dictionary:
         return self._by_class(parts)
 
     def _by_class(self, parts: list[Floats]) -> Floats:
+        if len(parts) == 1:
+            return parts[0]
         return np.concatenate(parts, axis=-2).take(self.places, axis=-2)
 
 

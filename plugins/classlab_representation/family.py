@@ -84,7 +84,9 @@ class Representation(Classifier):
         self.coder_ = self._coder(self.dictionary_, self.lams_)
 
     def _blocks(self, X: Floats) -> Iterator[Cases]:
-        size = max(_LEAST_BLOCK, _BLOCK_ENTRIES // (len(self.lams_) * len(self.dictionary_.atoms)))
+        n_lams, n_atoms = len(self.lams_), len(self.dictionary_.atoms)
+        least = _LEAST_BLOCK if self.dictionary_.is_tall else max(_LEAST_BLOCK, n_atoms // (3 * n_lams))
+        size = max(least, _BLOCK_ENTRIES // (n_lams * n_atoms))
         return (Cases(X[start : start + size], self.dictionary_) for start in range(0, len(X), size))
 
     def _scores(self, X: Floats) -> Floats:

@@ -12,6 +12,8 @@ from classlab_representation.family import Representation, decades
 from classlab_representation.inner_products import Kernel
 
 _EPSILON = float(np.finfo(np.float64).eps)
+# Up to this many coefficients a case, a product for each size of class costs more than padding with zeros.
+_MOST_PADDED = 600
 
 
 def _add_ridge(grams: Floats, lam: float) -> None:
@@ -106,17 +108,20 @@ class RidgeRepresentation(Representation):
         return 0 if self.kernel == "linear" else 4 * 8 * shape.n_cases**2
 
     def _dictionary(self, X: Floats, y: Integers, kernel: Kernel) -> Dictionary:
-        n_features = X.shape[1]
-        is_large = (np.bincount(y) > n_features) & kernel.is_linear
-        if not is_large.any():
+        n_features, counts = X.shape[1], np.bincount(y)
+        largest = int(counts.max())
+        room = min(largest, n_features) * len(counts)
+        padded = kernel.is_linear and n_features < len(X) and room * len(self.lams_) <= _MOST_PADDED
+        if largest <= n_features or not kernel.is_linear:
             self.replaced_ = None
-            return Dictionary.of(X, y, kernel)
+            return Dictionary.of(X, y, kernel, padded)
+        is_large = counts > n_features
         large, kept = np.flatnonzero(is_large), np.flatnonzero(~is_large[y])
         members = [np.flatnonzero(y == label) for label in large]
         originals = [X.take(rows, axis=0) for rows in members]
         self.replaced_ = np.concatenate([kept, *members]), originals
         atoms = np.concatenate([X[kept], *map(stand_ins, originals)])
-        return Dictionary.of(atoms, np.concatenate([y[kept], large.repeat(n_features)]), kernel)
+        return Dictionary.of(atoms, np.concatenate([y[kept], large.repeat(n_features)]), kernel, padded)
 
     def _in_training_order(self, codes: Floats) -> Floats:
         codes = super()._in_training_order(codes)
