@@ -1,5 +1,7 @@
 """Principal axes, which PCA, LDA and logistic regression all start from."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from classlab.contract import Floats
@@ -19,10 +21,28 @@ def principal_axes(X: Floats) -> tuple[Floats, Floats]:
     The work is done in the smaller dimension. With more features than rows, only axes that the rows
     extend along are returned; otherwise, all.
     """
-    wide = X.shape[1] > len(X)
-    values, vectors = np.linalg.eigh(X @ X.T if wide else X.T @ X)
-    values, vectors = np.maximum(values[::-1], 0), np.ascontiguousarray(vectors[:, ::-1])
-    if not wide:
-        return values, vectors
+    if X.shape[1] <= len(X):
+        return _spectrum(X.T @ X)
+    values, mixtures = _row_mixtures(X)
+    return values, X.T @ mixtures
+
+
+def principal_coordinates(X: Floats) -> tuple[Floats, Callable[[Floats], Floats]]:
+    """X @ axes, and the map W ↦ axes @ W, without the cost of forming the axes of a wide table."""
+    if X.shape[1] <= len(X):
+        _, axes = principal_axes(X)
+        return (axes.T @ X.T).T, lambda W: axes @ W
+    values, mixtures = _row_mixtures(X)
+    return mixtures * values, lambda W: ((mixtures @ W).T @ X).T
+
+
+def _spectrum(gram: Floats) -> tuple[Floats, Floats]:
+    values, vectors = np.linalg.eigh(gram)
+    return np.maximum(values[::-1], 0), np.ascontiguousarray(vectors[:, ::-1])
+
+
+def _row_mixtures(X: Floats) -> tuple[Floats, Floats]:
+    """The eigenvalues of XᵀX above rounding, and each eigenvector as a mixture of the rows of X."""
+    values, vectors = _spectrum(X @ X.T)
     rank = np.count_nonzero(values > values[0] * len(X) * np.finfo(float).eps)
-    return values[:rank], X.T @ (vectors[:, :rank] / np.sqrt(values[:rank]))
+    return values[:rank], vectors[:, :rank] / np.sqrt(values[:rank])

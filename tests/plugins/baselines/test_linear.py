@@ -68,11 +68,11 @@ def test_lda_uses_a_feature_that_is_constant_within_each_class():
 
 @each_shape
 @pytest.mark.parametrize("n_classes", [2, 4])
-@pytest.mark.parametrize("C", [0.01, 1, 100])
+@pytest.mark.parametrize("C", [0.01, 1, 100, 10_000])
 def test_logistic_reaches_the_optimum_of_scikit_learn(shape, n_classes, C):
     X, y = blobs(*shape, n_classes)
-    expected = LogisticRegression(C=C, solver="newton-cg", tol=1e-10).fit(X, y).predict_proba(X + 0.5)
-    np.testing.assert_allclose(Logistic(C).fit(X, y).predict_proba(X + 0.5), expected, atol=5e-3)
+    expected = LogisticRegression(C=C, solver="newton-cg", tol=1e-12).fit(X, y).predict_proba(X + 0.5)
+    np.testing.assert_allclose(Logistic(C).fit(X, y).predict_proba(X + 0.5), expected, atol=2e-3)
 
 
 @pytest.mark.filterwarnings("error")
@@ -81,6 +81,20 @@ def test_logistic_converges_on_unscaled_features():
         LogisticRegression(solver="newton-cholesky", tol=1e-10).fit(WINE, CULTIVARS).predict_proba(WINE)
     )
     np.testing.assert_allclose(Logistic().fit(WINE, CULTIVARS).predict_proba(WINE), expected, atol=1e-3)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("C", [1e-8, 1, 1e12])
+def test_logistic_converges_on_huge_features(C):
+    assert Logistic(C).fit(WINE * 1e6, CULTIVARS).score(WINE * 1e6, CULTIVARS) == 1
+
+
+def test_logistic_ranks_the_classes_rightly_under_a_heavy_penalty():
+    X, y = blobs(90, 9)
+    # As C falls, the weights tend to C times the first gradient.
+    centred = X - X.mean(axis=0)
+    expected = 1e-7 * centred @ centred.T @ np.eye(3)[y]
+    np.testing.assert_allclose(Logistic(1e-7).fit(X, y).class_scores(X), expected, atol=1e-7)
 
 
 @each_model
