@@ -5,34 +5,33 @@ from numbers import Real
 from typing import Any, ClassVar
 
 import numpy as np
+from scipy.linalg.lapack import dposv
 
 from classlab.contract import Facts, Floats, Integers, Interval, Shape, StrOptions
-from classlab_baselines.axes import principal_axes
 from classlab_baselines.linear import LinearClassifier
 
 _LEAST_SHRINKAGE = 1e-8
 _AMPLE_CASES_A_FEATURE = 10
 
 
-def automatic_shrinkage(residuals: Floats, eigenvalues: Floats, n_classes: int) -> float:
+def automatic_shrinkage(residuals: Floats, gram: Floats, n_classes: int) -> float:
     """0 with ample cases for each feature; otherwise the estimate of Ledoit and Wolf (2004).
 
-    `eigenvalues` are those of the covariance of `residuals` (n_cases, n_features).
+    `gram` is the covariance of `residuals` (n_cases, n_features), or a matrix with the same eigenvalues.
     """
     n_cases, n_features = len(residuals), np.count_nonzero(residuals.any(axis=0))
     if n_cases - n_classes >= _AMPLE_CASES_A_FEATURE * n_features:
         return 0.0
-    size = eigenvalues @ eigenvalues
+    size = np.vdot(gram, gram)
     noise = (np.mean(np.einsum("ij,ij->i", residuals, residuals) ** 2) - size) / n_cases
-    spread = size - eigenvalues.sum() ** 2 / n_features
+    spread = size - gram.trace() ** 2 / n_features
     return float(noise / spread) if noise < spread else 1.0
 
 
 class LDA(LinearClassifier):
     """Linear discriminant analysis: Gaussian classes that share one covariance.
 
-    The features' units do not matter. One eigendecomposition, in the smaller of the numbers of cases and
-    features, serves every shrinkage.
+    The features' units do not matter. The work is done in the smaller of the numbers of cases and features.
 
     shrinkage: s in [0, 1]; the covariance within classes Σ becomes (1 − s)Σ + s diag Σ. `auto` is 0 with
         at least 10 cases a feature, and the Ledoit-Wolf estimate with fewer.
@@ -58,13 +57,16 @@ class LDA(LinearClassifier):
         scales = 1 / np.sqrt(np.where(variances > 0, variances, np.inf))
         X *= scales
         means = (means * scales).T
-        squares, axes = principal_axes(X)
-        eigenvalues, inside = squares / len(X), axes.T @ means
-        outside = means - axes @ inside if len(squares) < len(means) else 0.0
+        is_wide = X.shape[1] > len(X)
+        gram = (X @ X.T if is_wide else X.T @ X) / len(X)
+        targets = X @ means / len(X) if is_wide else means
         for value in values:
-            shrinkage = automatic_shrinkage(X, eigenvalues, len(counts)) if value == "auto" else value
+            shrinkage = automatic_shrinkage(X, gram, len(counts)) if value == "auto" else value
             shrinkage = max(shrinkage, _LEAST_SHRINKAGE)
-            shrunk = (1 - shrinkage) * eigenvalues + shrinkage
-            weights = axes @ (inside / shrunk[:, None]) + outside / shrinkage
+            shrunk = (1 - shrinkage) * gram
+            shrunk.flat[:: len(gram) + 1] += shrinkage
+            _, weights, _ = dposv(shrunk.T, targets, overwrite_a=True)
+            if is_wide:  # By Woodbury's identity.
+                weights = (means - (1 - shrinkage) * (X.T @ weights)) / shrinkage
             offsets = np.log(counts / len(X)) - np.einsum("ij,ij->j", weights, means) / 2
             yield weights * scales[:, None], offsets

@@ -9,6 +9,8 @@ import numpy as np
 from classlab.contract import Floats, Interval, Shape, Transformer
 from classlab_baselines.axes import centred, principal_axes
 
+_BLOCK_ENTRIES = 2**15
+
 
 def n_leading(variances: Floats, wanted: float | None) -> int:
     """How many of the falling `variances` to keep: a count, or the fewest that hold a share of their sum."""
@@ -59,7 +61,10 @@ class PCA(Transformer):
         self.explained_variance_ = squares[:kept] / max(len(X) - 1, 1)
 
     def _transform(self, X: Floats) -> Floats:
-        projected: Floats = (X - self.mean_) @ self._projection().T
+        projection = self._projection().T
+        projected, step = np.empty((len(X), projection.shape[1])), max(_BLOCK_ENTRIES // X.shape[1], 512)
+        for start in range(0, len(X), step):
+            np.matmul(X[start : start + step] - self.mean_, projection, out=projected[start : start + step])
         return projected
 
     def _projection(self) -> Floats:
