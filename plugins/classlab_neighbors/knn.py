@@ -33,15 +33,16 @@ def vote_shares(labels: Integers, distances: Floats, n_classes: int, weights: st
     Each class gains up to a millionth of a vote by the rank of its nearest member, which decides ties.
     """
     n_cases, k = labels.shape
-    cells = (labels + n_classes * np.arange(n_cases)[:, None]).ravel()
+    cells = labels + np.arange(0, n_cases * n_classes, n_classes)[:, None]
     votes = np.ones(labels.shape)
     if weights == "distance":
         # Relative to the nearest, so that neighbours at 0, or all at ∞, share the vote equally.
         np.divide(distances[:, :1], distances, out=votes, where=distances > np.maximum(distances[:, :1], 0))
         np.maximum(votes, 0, out=votes)
     totals = np.zeros(n_cases * n_classes)
-    np.maximum.at(totals, cells, np.tile(np.arange(k, 0, -1) * (_TIE_BREAK / k), n_cases))
-    totals += np.bincount(cells, votes.ravel(), len(totals))
+    for rank in reversed(range(k)):
+        totals[cells[:, rank]] = (k - rank) * (_TIE_BREAK / k)
+    totals += np.bincount(cells.ravel(), votes.ravel(), len(totals))
     shares = totals.reshape(n_cases, n_classes)
     shares /= shares.sum(axis=1, keepdims=True)
     return shares

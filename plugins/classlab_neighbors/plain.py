@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from classlab.contract import Distance, Facts, Floats, Integers, UserError, checked
-from classlab_neighbors.search import RowIndex, nearest_rows, paired_squares
+from classlab_neighbors.search import RowIndex, nearest_rows, paired_squares, squared_lengths
 
 _BLOCK_ENTRIES = 2**16
 
@@ -16,24 +16,22 @@ def squared_distances(A: Floats, B: Floats, out: Floats) -> Iterator[Floats]:
     One product gives ‖a‖² − 2aᵀb + ‖b‖². Pairs so close that this cancels are summed directly.
     """
     # Measured from a case, not the mean, so that whole numbers stay exact.
-    right = _with_norms(B, B[0])
-    left = -2 * (right if A is B else _with_norms(A, B[0]))
-    left[:, -2:] = left[:, :-3:-1] / -2
+    left, right = np.empty((len(A), A.shape[1] + 2)), np.empty((len(B), B.shape[1] + 2))
+    norms = squared_lengths(np.subtract(A, B[0], out=left[:, :-2]))
+    left[:, -2], left[:, -1] = norms / 2, 0.5
+    right[:, -2], right[:, -1] = 1.0, squared_lengths(np.subtract(B[0], B, out=right[:, :-2]))
     step = max(_BLOCK_ENTRIES // len(B), min(4 * A.shape[1], 512))
+    is_wide = A.shape[1] > len(B)  # The factor 2 goes on whichever has fewer entries.
+    if not is_wide:
+        left *= 2
     for start in range(0, len(A), step):
         rows = slice(start, start + step)
         block = np.matmul(left[rows], right.T, out=out[rows])
-        in_a, in_b = np.divmod(np.flatnonzero(block <= 1e-4 * left[rows, -1:]), len(B))
+        if is_wide:
+            block *= 2
+        in_a, in_b = np.divmod(np.flatnonzero(block <= 1e-4 * norms[rows, None]), len(B))
         block[in_a, in_b] = paired_squares(A[rows], B, in_a, in_b)
         yield block
-
-
-def _with_norms(X: Floats, origin: Floats) -> Floats:
-    """(x, ‖x‖², 1) for each row x of X − origin."""
-    extended = np.ones((len(X), X.shape[1] + 2))
-    moved = np.subtract(X, origin, out=extended[:, :-2])
-    extended[:, -2] = np.einsum("ij,ij->i", moved, moved)
-    return extended
 
 
 class Euclidean(Distance):
@@ -74,7 +72,7 @@ class Cosine(Euclidean):
 
     def _points(self, X: Floats) -> Floats:
         # On the unit sphere 1 − cos = ‖a − b‖² / 2. Rows of zeros get an axis of their own.
-        lengths = np.sqrt(np.einsum("ij,ij->i", X, X))[:, None]
+        lengths = np.sqrt(squared_lengths(X))[:, None]
         points = np.empty((len(X), X.shape[1] + 1))
         points[:, -1:] = lengths == 0
         np.divide(X, lengths + points[:, -1:], out=points[:, :-1])

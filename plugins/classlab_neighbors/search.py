@@ -37,28 +37,44 @@ class RowIndex(Precomputed):
     def of(cls, rows: Floats) -> Self:
         """Index the rows of (n_cases, n_features)."""
         centre = np.einsum("ij->j", rows) / len(rows)
-        centred = rows - centre
-        scale = 1 / (max(centred.max(), -centred.min()) or 1.0)
-        sketch = np.zeros((len(rows) + -len(rows) % _MOST_FOLDS, len(centre) + 1), np.float32)
-        centred *= scale
-        sketch[: len(rows), :-1] = centred
-        sketch[: len(rows), -1] = np.vecdot(centred, centred)
-        sketch[len(rows) :, -1] = _SINGLE.max
+        scale = 1 / (max(rows.max(), -rows.min()) or 1.0)
+        sketch = np.empty((len(rows) + -len(rows) % _MOST_FOLDS, len(centre) + 1), np.float32)
+        sketch[: len(rows), -1] = _fill_sketch(sketch[: len(rows), :-1], rows, centre, scale)
+        sketch[len(rows) :, :-1], sketch[len(rows) :, -1] = 0.0, _SINGLE.max
         return cls(rows, centre, float(scale), sketch.T)
 
     def __len__(self) -> int:
         return len(self.rows)
 
 
+def squared_lengths(X: Floats) -> Floats:
+    """‖x‖² for each row. BLAS is the faster once a row outlasts the call."""
+    lengths: Floats = np.vecdot(X, X) if X.shape[1] > 100 else np.einsum("ij,ij->i", X, X)
+    return lengths
+
+
+def _fill_sketch(sketch: Singles, X: Floats, centre: Floats, scale: float) -> Floats:
+    """Put the rows of (X − centre) · scale in `sketch`, and return their squared lengths."""
+    lengths, step = np.empty(len(X)), 1 + _CACHED_ENTRIES // (2 * X.shape[1])
+    for start in range(0, len(X), step):
+        moved = X[start : start + step] - centre
+        moved *= scale
+        sketch[start : start + step], lengths[start : start + step] = moved, squared_lengths(moved)
+    return lengths
+
+
 def paired_squares(A: Floats, B: Floats, in_a: Integers, in_b: Integers) -> Floats:
     """‖A[i] − B[j]‖² for each pair (i, j) of `in_a` and `in_b`."""
-    squares = np.empty(len(in_a))
     step = 1 + _CACHED_ENTRIES // (2 * A.shape[1])
+    if step < 16:  # Gathering such long rows would cost more than a call for each pair.
+        gaps = (B[j] - A[i] for i, j in zip(in_a, in_b, strict=True))
+        return np.array([gap @ gap for gap in gaps])
+    squares = np.empty(len(in_a))
     for start in range(0, len(squares), step):
         pairs = slice(start, start + step)
         differences = B[in_b[pairs]]
         differences -= A[in_a[pairs]]
-        np.einsum("ij,ij->i", differences, differences, out=squares[pairs])
+        squares[pairs] = squared_lengths(differences)
     return squares
 
 
@@ -77,7 +93,7 @@ def nearest_rows(A: Floats, index: RowIndex, k: int) -> tuple[Integers, Floats]:
     step = max(64, _PRODUCT_ENTRIES // max(index.rows.shape))
     for start in range(0, len(remaining), step):
         cases = remaining[start : start + step]
-        block = A[cases]
+        block = A[cases] if len(cases) < len(A) else A
         positions[cases], squares[cases] = _rank(block, index.rows, *_shortlist(block, index, k), k)
     return positions, squares
 
@@ -92,9 +108,9 @@ def _shortlist(A: Floats, index: RowIndex, k: int) -> tuple[Integers, Integers]:
     n_folds = min(_MOST_FOLDS, 1 << (isqrt(len(index) // k).bit_length() - 1))
     width = -(-len(index) // n_folds)
     with np.errstate(over="ignore", invalid="ignore"):  # A case too far out to sketch shortlists every row.
-        queries = np.ones((len(A), A.shape[1] + 1), np.float32)
-        np.multiply(A - index.centre, -2 * index.scale, out=queries[:, :-1], casting="same_kind")
-        norms = np.einsum("ij,ij->i", queries[:, :-1], queries[:, :-1]) / 4
+        queries = np.empty((len(A), A.shape[1] + 1), np.float32)
+        queries[:, -1] = 1.0
+        norms = (_fill_sketch(queries[:, :-1], A, index.centre, -2 * index.scale) / 4).astype(np.float32)
         # ‖a − b‖² − ‖a‖², folded: the k-th least of the folds' minima bounds the k-th least of all.
         rough = _product(queries, index.sketch[:, : n_folds * width]).reshape(len(A), n_folds, width)
         minima = rough.min(axis=1)
