@@ -18,6 +18,27 @@ LANES = 64
 _FAST = {"reassoc", "contract"}
 _SHORT = 40
 _NARROW = 10
+_LONG, _WIDE = 64, 128
+
+
+@kernel(fastmath=_FAST)
+def _products_by_halves(rows: Floats, out: Floats) -> None:
+    """rows @ rows.T, from one triangle: Numba's `dot` works out both. Two rows meet three at a time."""
+    last = len(rows) - 1
+    for i in range(0, last + 1, 3):
+        left = i, min(i + 1, last), min(i + 2, last)
+        a, b, c = rows[left[0]], rows[left[1]], rows[left[2]]
+        for j in range(0, left[2] + 1, 2):
+            right = j, min(j + 1, last)
+            p, q = rows[right[0]], rows[right[1]]
+            ap = aq = bp = bq = cp = cq = 0.0
+            for step in range(len(a)):
+                ap, aq = ap + a[step] * p[step], aq + a[step] * q[step]
+                bp, bq = bp + b[step] * p[step], bq + b[step] * q[step]
+                cp, cq = cp + c[step] * p[step], cq + c[step] * q[step]
+            for place, total in enumerate((ap, aq, bp, bq, cp, cq)):
+                row, column = left[place // 2], right[place % 2]
+                out[row, column] = out[column, row] = total
 
 
 @kernel(fastmath=_FAST)
@@ -35,15 +56,10 @@ def _one_span(values: Floats, start: int, centred: Floats, mean: Floats, covaria
         for step in range(length):
             centred[channel, step] = (centred[channel, step] - shift) * root
         mean[channel] = first + shift
-    if n_channels > _NARROW:
+    if n_channels > _NARROW and (length < _LONG or n_channels > _WIDE):
         np.dot(centred, centred.T, covariance)
-        return
-    for i in range(n_channels):
-        for j in range(i + 1):
-            total = 0.0
-            for step in range(length):
-                total += centred[i, step] * centred[j, step]
-            covariance[i, j] = covariance[j, i] = total
+    else:
+        _products_by_halves(centred, covariance)
 
 
 @kernel(fastmath={"contract"})

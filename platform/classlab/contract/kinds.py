@@ -9,6 +9,7 @@ systems     `Systems`
 A plugin may add a kind: any name, for any `Batch`.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from typing import Any, Self, TypeAlias
@@ -82,13 +83,13 @@ def checked(kind: str, X: Any) -> Any:
 
 def is_clean_table(X: Any) -> bool:
     """Whether `X` is already a table: a test that costs a fiftieth of scikit-learn's conversion."""
-    return (
-        type(X) is np.ndarray
-        and X.ndim == 2
-        and X.dtype == np.float64
-        and X.size > 0
-        and bool(np.isfinite(X).all())
-    )
+    return type(X) is np.ndarray and X.ndim == 2 and X.dtype == np.float64 and X.size > 0 and _is_finite(X)
+
+
+def _is_finite(X: Floats) -> bool:
+    """A finite sum of squares proves it in one pass."""
+    values = X.ravel("K")
+    return math.isfinite(np.vdot(values, values)) or bool(np.isfinite(values).all())
 
 
 def _table(X: Any) -> Floats:
@@ -97,8 +98,8 @@ def _table(X: Any) -> Floats:
 
 
 def _series(X: Any) -> Series:
-    if isinstance(X, np.ndarray) and X.ndim == 3 and X.size and np.isfinite(X).all():
-        return np.asarray(X, dtype=np.float64)
+    if isinstance(X, np.ndarray) and X.ndim == 3 and X.size and _is_finite(X := np.asarray(X, np.float64)):
+        return np.asarray(X)
     rows = X.to_numpy() if isinstance(X, pd.DataFrame) else X
     cases = [np.array(case, np.float64, copy=None, ndmin=2) for case in rows]
     if not cases:
@@ -110,15 +111,15 @@ def _series(X: Any) -> Series:
                 f"with the {len(cases[0])} channels of case 0."
             )
     # One pass over short series, since a call costs more than their values do.
-    is_finite = cases[0].size < 2000 and np.isfinite(np.concatenate(cases, axis=1)).all()
-    for index, case in enumerate([] if is_finite else cases):
-        if not np.isfinite(case).all():
+    are_finite = cases[0].size < 2000 and _is_finite(np.concatenate(cases, axis=1))
+    for index, case in enumerate([] if are_finite else cases):
+        if not _is_finite(case):
             channel, step = np.argwhere(~np.isfinite(case))[0]
             raise UserError(
                 f"Case {index}, channel {channel} holds {case[channel, step]} at step {step}: "
                 "fill the gap, or leave the case out."
             )
-    return np.stack(cases) if len({case.shape for case in cases}) == 1 else cases
+    return np.array(cases) if len({case.shape for case in cases}) == 1 else cases
 
 
 def _batch(cls: type[Batch], n_dimensions: tuple[int, int]) -> Callable[[Any], Batch]:
@@ -131,7 +132,7 @@ def _batch(cls: type[Batch], n_dimensions: tuple[int, int]) -> Callable[[Any], B
         arrays = [np.asarray(array, dtype=np.float64) for array in given]
         if tuple(array.ndim for array in arrays) != n_dimensions or len({len(a) for a in arrays}) != 1:
             raise UserError(f"Shapes {[array.shape for array in arrays]} do not fit: {cls.__doc__}")
-        if not all(np.isfinite(array).all() for array in arrays):
+        if not all(map(_is_finite, arrays)):
             raise UserError(f"{cls.__name__} must be finite, but these hold NaN or infinity.")
         return cls(*arrays)
 
