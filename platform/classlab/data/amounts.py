@@ -65,7 +65,8 @@ def decimal_mark(columns: Iterable[Any]) -> str | None:
     texts = [column for column in columns if is_text(column)][:_SAMPLED_COLUMNS]
     if not texts:
         return None
-    sample = pa.chunked_array([column[:_SAMPLED_ROWS].cast(pa.string()) for column in _chunks(texts)])
+    # One array, since Arrow compiles a pattern again for each chunk.
+    sample = pa.concat_arrays([column[:_SAMPLED_ROWS].cast(pa.string()) for column in _chunks(texts)])
     points, commas = (
         pc.sum(pc.match_substring_regex(sample, _only_decimal(mark)), min_count=0).as_py() for mark in ".,"
     )
