@@ -107,9 +107,8 @@ class KNN(Classifier):
             return None
         return Distances(resolve("distance", self.distance).pairwise(checked(takes, X)), np.arange(len(X)))
 
-    def predict_proba(self, X: Any) -> Floats:
-        """Each class's share of the vote."""
-        return self.class_scores(X)
+    predict_proba = Classifier.class_scores
+    """Each class's share of the vote."""
 
     def _fit(self, X: Any, y: Integers) -> None:
         self.distance_ = clone(resolve("distance", self.distance))

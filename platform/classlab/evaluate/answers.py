@@ -21,12 +21,9 @@ class Answers:
 def answers(classifier: Any, X: Any, classes: Labels, with_scores: bool = True) -> Answers:
     """What a fitted classifier says of `X`."""
     name, probabilistic = type(classifier).__name__, hasattr(classifier, "predict_proba")
-    if (
-        isinstance(classifier, Classifier)
-        and type(classifier).predict is Classifier.predict
-        and not probabilistic
-    ):
-        return of_scores(classifier.class_scores(own(X)), classifier.classes_, classes, len(X), name)
+    if _class_scores_say_all(type(classifier)):
+        scores = classifier.class_scores(own(X))
+        return of_scores(scores, classifier.classes_, classes, len(X), name, probabilistic)
     predictions = _positions(classifier.predict(own(X)), classes, len(X), name)
     if not with_scores or not hasattr(classifier, "classes_"):
         return Answers(predictions)
@@ -46,14 +43,25 @@ def answers(classifier: Any, X: Any, classes: Labels, with_scores: bool = True) 
     )
 
 
+def _class_scores_say_all(cls: type) -> bool:
+    """Whether predictions and any probabilities come from `class_scores`, so that one call serves both."""
+    return (
+        issubclass(cls, Classifier)
+        and cls.predict is Classifier.predict
+        and getattr(cls, "predict_proba", cls.class_scores) is cls.class_scores
+    )
+
+
 def _scores_each_class(classifier: Any) -> bool:
     return getattr(classifier, "decision_function_shape", "ovr") == "ovr"
 
 
-def of_scores(scores: Any, known: Labels, classes: Labels, n_cases: int, name: str) -> Answers:
+def of_scores(
+    scores: Any, known: Labels, classes: Labels, n_cases: int, name: str, probabilistic: bool = False
+) -> Answers:
     """The answers of a classifier that predicts the arg max of these scores over the classes it knows."""
-    wide = _widened(scores, known, classes, n_cases, name, probabilistic=False)
-    return Answers(np.searchsorted(classes, known)[np.argmax(scores, axis=1)], wide)
+    wide = _widened(scores, known, classes, n_cases, name, probabilistic)
+    return Answers(np.searchsorted(classes, known)[np.argmax(scores, axis=1)], wide, probabilistic)
 
 
 def _positions(labels: Any, classes: Labels, n_cases: int, name: str) -> Integers:
