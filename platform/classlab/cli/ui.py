@@ -24,34 +24,16 @@ def main(options: Namespace) -> int:
         socket.create_server((_HOST, options.port)).close()
     except (OSError, OverflowError) as error:
         raise UserError(f"Cannot use port {options.port} ({error}). Choose another with --port.") from error
-    with Tracker(options.out, local=True) as tracker:
-        tracker.send("add_runs")
-        tracker.send("add_reports")
-        tracker.wait()
-    store = sqlite_uri(options.out / STORE_NAME)
-    command = [
-        sys.executable,
-        "-P",
-        "-m",
-        "mlflow",
-        "server",
-        "--backend-store-uri",
-        store,
-        "--no-serve-artifacts",
-    ]
-    command += ["--default-artifact-root", artifacts_root(options.out)]
-    command += [
-        "--host",
-        _HOST,
-        "--port",
-        str(options.port),
-        "--workers",
-        "1",
-        "--uvicorn-opts",
-        "--log-level warning",
-    ]
-    server = subprocess.Popen(command, env=environment(), stdout=sys.stderr)
+    command = [sys.executable, "-P", "-m", "classlab.publish.tracking.server", *_arguments(options)]
+    server = subprocess.Popen(command, env=environment(), stdin=subprocess.PIPE, stdout=sys.stderr)
     try:
+        with Tracker(options.out, local=True) as tracker:
+            tracker.send("add_runs")
+            tracker.send("add_reports")
+            tracker.wait()
+        assert server.stdin
+        with suppress(BrokenPipeError), server.stdin:
+            server.stdin.write(b"\n")
         with suppress(KeyboardInterrupt):
             while server.poll() is None and not _answers(options.port):
                 time.sleep(0.1)
@@ -62,6 +44,18 @@ def main(options: Namespace) -> int:
     finally:
         kill_family(server.pid)
         server.wait()
+
+
+def _arguments(options: Namespace) -> list[str]:
+    return [
+        f"--backend-store-uri={sqlite_uri(options.out / STORE_NAME)}",
+        f"--default-artifact-root={artifacts_root(options.out)}",
+        "--no-serve-artifacts",
+        f"--host={_HOST}",
+        f"--port={options.port}",
+        "--workers=1",
+        "--uvicorn-opts=--log-level warning",
+    ]
 
 
 def _answers(port: int) -> bool:
