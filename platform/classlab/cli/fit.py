@@ -11,6 +11,9 @@ def main(options: Namespace) -> int:
     """Save the model, and log it to MLflow."""
     out, name = database.locate(options.folder)
     with database.opened(out) as record, Tracker(out) as tracker:
+        from classlab.store.quick_skops import import_skops
+
+        import_skops()
         from classlab.publish.text import printable
         from classlab.publish.tracking.rows import run_key
         from classlab.store.model_file import is_model

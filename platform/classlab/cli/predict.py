@@ -5,13 +5,16 @@ from argparse import Namespace
 
 from classlab.cli.request import READING, given
 from classlab.errors import UserError
-from classlab.model import Model
 from classlab.publish.files import write_csv
 from classlab.store.database import replacing
+from classlab.store.quick_skops import import_skops
 
 
 def main(options: Namespace) -> int:
     """Write a row for each new case."""
+    import_skops()
+    from classlab.model import Model
+
     target = options.to
     if (
         target
