@@ -28,6 +28,7 @@ class Job:
     script: str
     until: str = ""
     again: bool = False
+    compiling: bool = False
     through_python: bool = False
 
 
@@ -58,7 +59,8 @@ def ours(job, arrays):
         with tempfile.TemporaryDirectory() as folder:
             if job.again:
                 timed(command, folder)
-            result = timed(command, folder, job.until)
+            cache = ["env", f"NUMBA_CACHE_DIR={folder}"] if job.compiling else []
+            result = timed([*cache, *command], folder, job.until)
             summary = pd.read_csv(Path(folder, "results/study/summary.csv"))
         swept = [key for key in SWEPT if key in summary]
         return replace(result, answer=accuracies(summary, swept or list(KEYS)))
@@ -88,6 +90,10 @@ def race(name, job, target, points=0.5):
 
 # The script keeps λ at 0.01, where classlab also tunes it: hence the wider margin of agreement.
 LEAF = Job("+experiment=leaf_scrc", "method=crc,ecrc,scrc")
+SPARSE = Job(
+    "dataset=leaf method=[src,esrc,ssrc] protocol.train_fraction=[0.4,0.6,0.8] protocol.repeats=10",
+    "method=src,esrc,ssrc fraction=0.4,0.6,0.8",
+)
 RACES = [
     race("`leaf_scrc`, until the table", replace(LEAF, until="on new data"), 2, points=2),
     race("`leaf_scrc`, with MLflow and the report", LEAF, 1, points=2),
@@ -102,14 +108,8 @@ RACES = [
         ),
         4,
     ),
-    race(
-        "SRC, ESRC and SSRC on Leaf, 3 fractions, 10 splits",
-        Job(
-            "dataset=leaf method=[src,esrc,ssrc] protocol.train_fraction=[0.4,0.6,0.8] protocol.repeats=10",
-            "method=src,esrc,ssrc fraction=0.4,0.6,0.8",
-        ),
-        6,
-    ),
+    race("SRC, ESRC and SSRC on Leaf, 3 fractions, 10 splits", SPARSE, 6),
+    race("The same as a first run, which compiles the lasso", replace(SPARSE, compiling=True), 2),
     # The two tune LRC on different inner folds, and LARS misses the optimum on Glass's duplicate rows.
     race(
         "`polar_study`",

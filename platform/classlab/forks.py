@@ -1,4 +1,4 @@
-"""Draws on several cores. A fork needs neither imports nor pickled figures, so even a short report gains."""
+"""Runs calls on several cores. A fork needs neither imports nor pickled inputs, so even short calls gain."""
 
 import multiprocessing
 import os
@@ -23,13 +23,18 @@ def side_by_side(calls: Sequence[Callable[[], Result]]) -> list[Result]:
     n_processes = min(len(calls), joblib.cpu_count(), _MOST_PROCESSES)
     if sys.platform != "linux" or n_processes < 2 or multiprocessing.current_process().daemon:
         return [call() for call in calls]
-    context = multiprocessing.get_context("fork")
+    context, others = multiprocessing.get_context("fork"), multiprocessing.active_children()
     with (
         warnings.catch_warnings(),
         ProcessPoolExecutor(n_processes, context, _begin, (calls, os.getpid())) as pool,
     ):
         warnings.filterwarnings("ignore", ".*multi-threaded.*", DeprecationWarning)
-        return list(pool.map(_call, range(len(calls))))
+        try:
+            return list(pool.map(_call, range(len(calls))))
+        except KeyboardInterrupt:  # The pool would wait for the calls under way.
+            for process in set(multiprocessing.active_children()).difference(others):
+                process.kill()
+            raise
 
 
 def _begin(calls: Sequence[Callable[[], Any]], parent: int) -> None:

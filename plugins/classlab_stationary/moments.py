@@ -7,7 +7,7 @@ import numpy as np
 
 from classlab.contract import Floats, Gaussians, Integers, Interval, Series
 
-KERNELS = ("classlab_stationary.moment_kernels", "classlab_stationary.kl_kernels")
+KERNELS = ("classlab_stationary.kl_kernels",)  # It imports `moment_kernels`.
 RIDGE = Interval(Real, 0, None, closed="left")
 RIDGE_GRID = (1.0, 0.1, 0.01, 0.001)
 

@@ -6,7 +6,8 @@ from collections.abc import Generator, Iterable, Sequence
 from functools import cached_property
 from multiprocessing.connection import wait
 
-from classlab.evaluate.task import Task, Workload, load_kernels
+from classlab.evaluate.kernels import load_kernels
+from classlab.evaluate.task import Task, Workload
 from classlab.evaluate.worker import Outcome, Worker, packed
 
 Work = Sequence[tuple[Workload, Sequence[Task]]]
@@ -46,8 +47,8 @@ class Backlog:
 
 def run_locally(work: Work, jobs: int, timeout: float | None, at_once: bool = False) -> Outcomes:
     """Up to `jobs` workers. Unless `at_once`, a study that ends in a moment gets only one."""
-    for workload, _ in work:
-        load_kernels(workload.methods)  # Compiled here, once, for all workers.
+    methods = (method for workload, _ in work for method in workload.methods.values())
+    load_kernels(methods, at_once=jobs > 1)  # Compiled here, once, for all workers.
     backlogs = [Backlog(workload, tasks) for workload, tasks in work]
     idle: list[Worker] = []
     busy: dict[Worker, tuple[Backlog, int, float]] = {}

@@ -4,7 +4,6 @@ import traceback
 import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -50,14 +49,6 @@ def views_of(method: Method) -> tuple[str, ...]:
     """The registered views of the data and of the method's steps."""
     subjects = {"data", *(part.name for part in method.parts)}
     return tuple(entry.name for entry in registry.entries("view") if entry.name.partition(".")[0] in subjects)
-
-
-def load_kernels(methods: Mapping[str, Method]) -> None:
-    """Import what the methods would import in their first fit, so that no fit is charged for it."""
-    for method in methods.values():
-        for part in method.walk():
-            for module in part.facts.kernels:
-                import_module(module)
 
 
 def input_for(method: Method, dataset: Dataset) -> Any:

@@ -17,7 +17,8 @@ from threadpoolctl import threadpool_limits
 
 from classlab.errors import UserError
 from classlab.evaluate.fit import Failure, Fit
-from classlab.evaluate.task import Runner, Task, Workload, load_kernels
+from classlab.evaluate.kernels import load_kernels
+from classlab.evaluate.task import Runner, Task, Workload
 from classlab.lifetime import kill_family, obey_parent
 
 Outcome = tuple[Task, Fit | Failure]
@@ -117,7 +118,7 @@ def _serve(connection: Connection, parent: int) -> None:
             workload, tasks = connection.recv()
             if workload is not None:
                 runner = Runner(cloudpickle.loads(workload))
-                load_kernels(runner.workload.methods)
+                load_kernels(runner.workload.methods.values())
                 threadpool_limits(1)
             connection.send(_READY)
             for task in tasks:

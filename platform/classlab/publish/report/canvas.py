@@ -19,7 +19,7 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 
 from classlab.analysis import wording
-from classlab.publish.report.forks import side_by_side
+from classlab.forks import side_by_side
 from classlab.publish.report.palette import Look
 from classlab.publish.text import file_stems, shortened
 from classlab.store.stored import StoredStudy
