@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 from race import Race, close, create, mostly_equal
 from races.neighbors import blobs, fit_and_predict, one_case, predict, shipped, walks
+from scipy.special import softmax
 
 CS = [0.001, 0.01, 0.1, 1.0, 10.0, 100.0, 1000.0]
 
@@ -77,6 +78,32 @@ def warm_started_path(X, y, X_new):
         return [model.set_params(C=C).fit(X, y).predict(X_new) for C in CS]
 
     return call
+
+
+def with_optimum(inputs, Cs):
+    X, y, X_new = inputs()
+    exact = (sklearn_logistic(C=C, solver="newton-cg", tol=1e-12).fit(X, y) for C in Cs)
+    return X, y, X_new, Cs, np.array([model.predict_proba(X_new) for model in exact])
+
+
+def near(probabilities, others):
+    return np.abs(np.subtract(probabilities, others)).max() <= 0.02
+
+
+def our_optimum(X, y, X_new, Cs, optimum):
+    model, settings = create("logistic"), [{"C": C} for C in Cs]
+    return lambda: softmax(model.path_scores(X, y, X_new, settings), axis=2)
+
+
+def sklearn_optimum(solver, X, y, X_new, Cs, optimum):
+    """With warm starts, at the loosest tolerance that comes near the optimum."""
+
+    def call(tol):
+        model = sklearn_logistic(solver=solver, tol=tol, warm_start=True)
+        return [model.set_params(C=C).fit(X, y).predict_proba(X_new) for C in Cs]
+
+    tolerances = [10.0**-power for power in range(4, 13)]
+    return partial(call, next((tol for tol in tolerances if near(call(tol), optimum)), tolerances[-1]))
 
 
 def mixed_frame(n_cases, n_numeric, n_text):
@@ -221,6 +248,20 @@ RACES = [
             nearly_equal,
         )
         for size, inputs in (TALL | WIDE).items()
+    ),
+    *(
+        Race(
+            f"logistic to its optimum, {values}, {size}",
+            partial(with_optimum, inputs, Cs),
+            our_optimum,
+            {
+                f"scikit-learn, {solver}": partial(sklearn_optimum, solver)
+                for solver in ("lbfgs", "newton-cg")
+            },
+            near,
+        )
+        for size, inputs in (TALL | WIDE | SQUARE).items()
+        for values, Cs in {"C = 1": [1.0], "7 values of C": CS}.items()
     ),
     *races("pca", partial(create, "pca"), "scikit-learn", partial(sklearn_pca, 0.95), TALL | WIDE | SQUARE),
     *races("encode", partial(create, "encode"), "scikit-learn", sklearn_encoder, FRAMES),
