@@ -15,7 +15,7 @@ from sklearn.exceptions import InconsistentVersionWarning
 from classlab import data
 from classlab.contract import Labels
 from classlab.evaluate.answers import answers
-from classlab.evaluate.bench import dense
+from classlab.evaluate.bench import through
 from classlab.store.model_file import read_model, write_model
 
 
@@ -73,9 +73,7 @@ class Model:
             X = self.imputer.transform(X)
         if self.provenance["takes"] == "frame" and not isinstance(X, pd.DataFrame):
             X = pd.DataFrame(X, columns=list(self.columns))
-        for _, step in self.steps[:-1]:
-            X = dense(step.transform(X))
-        given = answers(self.steps[-1][1], X, self.classes)
+        given = answers(self.steps[-1][1], through(self.steps, X), self.classes)
         scores = np.eye(len(self.classes))[given.predictions] if given.scores is None else given.scores
         columns = {"prediction": self.classes[given.predictions]}
         columns |= {f"score_{label}": column for label, column in zip(self.classes, scores.T, strict=True)}

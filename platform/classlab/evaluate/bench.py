@@ -162,6 +162,13 @@ def transformed(part: Part, step: Any, X: Any) -> Any:
     return _output(part, step.transform(own(X)), len(X))
 
 
+def through(steps: Sequence[tuple[str, Any]], X: Any) -> Any:
+    """What the last of these fitted steps is given, for the new cases `X`."""
+    for _, step in steps[:-1]:
+        X = dense(step.transform(own(X)))
+    return X
+
+
 def dense(X: Any) -> Any:
     """`X`, made an array if a step gave a sparse matrix."""
     return X.toarray() if hasattr(X, "toarray") else X

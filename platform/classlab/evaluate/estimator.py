@@ -13,7 +13,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from classlab.contract import Floats, Integers, Labels, Shape, checked
-from classlab.evaluate.bench import Bench, Fold, dense, own
+from classlab.evaluate.bench import Bench, Fold, own, through
 from classlab.evaluate.tuning import choose
 from classlab.study import chain
 from classlab.study.method import Method, parse_method
@@ -102,10 +102,7 @@ class TunedMethod(ClassifierMixin, BaseEstimator):
 
     def _last_input(self, X: Any) -> Any:
         check_is_fitted(self, "steps_")
-        X = self._checked(X, reset=False)
-        for _, step in self.steps_[:-1]:
-            X = dense(step.transform(own(X)))
-        return X
+        return through(self.steps_, self._checked(X, reset=False))
 
     def predict(self, X: Any) -> Labels:
         """A label for each case."""
