@@ -1,6 +1,6 @@
 """Polar maps: each feature becomes a point on a circle or a sphere."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from numbers import Real
 from typing import Any, ClassVar
 
@@ -9,6 +9,7 @@ import numpy as np
 from classlab.contract import Facts, Floats, Interval, Shape, Transformer
 
 _ANGLES = (1.0, 0.5, 1.5, 0.25, 1.9)
+_BLOCK_ENTRIES = 2**13
 
 
 def cos_sin(X: Floats, alpha: float) -> tuple[Floats, Floats]:
@@ -21,14 +22,26 @@ def cos_sin(X: Floats, alpha: float) -> tuple[Floats, Floats]:
 
 def euler(X: Floats, alpha: float) -> Floats:
     """(n_cases, 2 n_features): the columns cos απv, then the columns sin απv."""
-    return np.concatenate(cos_sin(X, alpha), axis=1)
+    return _in_blocks(X, 2, lambda block: cos_sin(block, alpha))
 
 
 def spherical(X: Floats, alpha: float, beta: float) -> Floats:
     """(n_cases, 3 n_features): the columns sin απv cos βπv, then sin απv sin βπv, then cos απv."""
-    height, radius = cos_sin(X, alpha)
-    cos, sin = (height, radius) if beta == alpha else cos_sin(X, beta)
-    return np.concatenate([radius * cos, radius * sin, height], axis=1)
+
+    def coordinates(block: Floats) -> list[Floats]:
+        height, radius = cos_sin(block, alpha)
+        cos, sin = (height, radius) if beta == alpha else cos_sin(block, beta)
+        return [radius * cos, radius * sin, height]
+
+    return _in_blocks(X, 3, coordinates)
+
+
+def _in_blocks(X: Floats, n_coordinates: int, coordinates: Callable[[Floats], Sequence[Floats]]) -> Floats:
+    """The coordinates side by side, for few enough rows at a time to stay in the cache."""
+    points, step = np.empty((len(X), n_coordinates * X.shape[1])), 1 + _BLOCK_ENTRIES // X.shape[1]
+    for start in range(0, len(X), step):
+        np.concatenate(coordinates(X[start : start + step]), axis=1, out=points[start : start + step])
+    return points
 
 
 class Euler(Transformer):
