@@ -9,7 +9,7 @@ from classlab_stationary.gaussian import Gaussian
 from classlab_stationary.moments import moments
 
 
-@given(st.integers(1, 12), st.lists(st.integers(1, 40), min_size=1, max_size=5), st.booleans())
+@given(st.integers(1, 12), st.lists(st.integers(1, 90), min_size=1, max_size=5), st.booleans())
 def test_without_a_ridge_it_gives_numpys_moments_and_needs_no_fit(n_channels, lengths, equal):
     rng = np.random.default_rng(0)
     X = [1e6 + rng.normal(size=(n_channels, lengths[0] if equal else length)) for length in lengths]
