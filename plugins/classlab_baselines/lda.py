@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy.linalg.lapack import dposv
 
-from classlab.contract import Facts, Floats, Integers, Interval, Shape, StrOptions
+from classlab.contract import Facts, Floats, Integers, Interval, Shape, StrOptions, squared_lengths
 from classlab_baselines.linear import LinearClassifier
 
 _LEAST_SHRINKAGE = 1e-8
@@ -23,7 +23,7 @@ def automatic_shrinkage(residuals: Floats, gram: Floats, n_classes: int) -> floa
     if n_cases - n_classes >= _AMPLE_CASES_A_FEATURE * n_features:
         return 0.0
     size = np.vdot(gram, gram)
-    noise = (np.mean(np.einsum("ij,ij->i", residuals, residuals) ** 2) - size) / n_cases
+    noise = (np.mean(squared_lengths(residuals) ** 2) - size) / n_cases
     spread = size - gram.trace() ** 2 / n_features
     return float(noise / spread) if noise < spread else 1.0
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from classlab.contract import Floats, Integers
+from classlab.contract import Floats, Integers, squared_lengths
 
 _LAST_MOVE = 0.02
 _STEP_ERROR = 0.3
@@ -81,7 +81,7 @@ class SoftmaxLoss:
         self.inputs = np.vstack([Z.T, np.ones(len(Z))])
         self.n_classes, self.truth = y.max() + 1, y * len(y) + np.arange(len(y))
         self.rounding = _ROUNDING_A_CASE * len(y)
-        self.largest_square = np.einsum("ij,ij->i", self.inputs, self.inputs).max()
+        self.largest_square = squared_lengths(self.inputs).max()
 
     def minimise(self, penalty: float, most_products: int) -> tuple[Floats, bool]:
         """The weights, with b last, and whether they are optimal: steps no longer change anything."""

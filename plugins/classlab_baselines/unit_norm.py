@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from classlab.contract import Facts, Floats, Transformer
+from classlab.contract import Facts, Floats, Transformer, squared_lengths
 
 
 def unit_rows(X: Floats) -> Floats:
     """x / ‖x‖ for each row x of (n_cases, n_features). A row of zeros stays as it is."""
-    lengths = np.sqrt(np.einsum("ij,ij->i", X, X))
+    lengths = np.sqrt(squared_lengths(X))
     return X / np.where(lengths > 0, lengths, 1.0)[:, None]
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from classlab.contract import Distance, Facts, Floats, Integers, UserError, checked
-from classlab_neighbors.search import RowIndex, nearest_rows, paired_squares, squared_lengths
+from classlab.contract import Distance, Facts, Floats, Integers, UserError, checked, squared_lengths
+from classlab_neighbors.search import RowIndex, nearest_rows, paired_squares
 
 _BLOCK_ENTRIES = 2**16
 

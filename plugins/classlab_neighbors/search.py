@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
-from classlab.contract import Floats, Integers, Precomputed
+from classlab.contract import Floats, Integers, Precomputed, squared_lengths
 
 _CACHED_ENTRIES = 2**16
 _PRODUCT_ENTRIES = 2**20
@@ -45,12 +45,6 @@ class RowIndex(Precomputed):
 
     def __len__(self) -> int:
         return len(self.rows)
-
-
-def squared_lengths(X: Floats) -> Floats:
-    """‖x‖² for each row. BLAS is the faster once a row outlasts the call."""
-    lengths: Floats = np.vecdot(X, X) if X.shape[1] > 100 else np.einsum("ij,ij->i", X, X)
-    return lengths
 
 
 def _fill_sketch(sketch: Singles, X: Floats, centre: Floats, scale: float) -> Floats:

@@ -5,13 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from classlab.contract import Floats
-
-
-def squared_lengths(X: Floats) -> Floats:
-    """‖x‖² along the last axis."""
-    lengths: Floats = np.einsum("...j,...j->...", X, X)
-    return lengths
+from classlab.contract import Floats, squared_lengths
 
 
 def _extended(X: Floats, second_last: Floats | float, last: Floats | float) -> Floats:

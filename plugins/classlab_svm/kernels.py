@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.metrics.pairwise import additive_chi2_kernel
 
-from classlab.contract import Floats, UserError
+from classlab.contract import Floats, UserError, squared_lengths
 
 KERNELS = ("linear", "poly", "rbf", "sigmoid", "chi2")
 _CACHED_ENTRIES = 2**15
@@ -73,7 +73,7 @@ def scaled_gamma(name: str, X: Floats) -> float:
 
 
 def _negated_squared_distances(A: Floats, B: Floats) -> Floats:
-    a, b = (-np.einsum("ij,ij->i", M, M) for M in (A, B))
+    a, b = (-squared_lengths(M) for M in (A, B))
     if min(len(A), len(B)) > 4 * A.shape[1]:  # Two more columns cost less than passes over the result.
         base: Floats = (
             np.column_stack([2 * A, a, np.ones(len(A))]) @ np.column_stack([B, np.ones(len(B)), b]).T

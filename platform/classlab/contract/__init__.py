@@ -15,6 +15,7 @@ from classlab.contract.kinds import (
     Series,
     Systems,
     checked,
+    squared_lengths,
     take,
 )
 from classlab.contract.reader import Reader
@@ -49,6 +50,7 @@ __all__ = [
     "facts_of",
     "resolve",
     "smallest",
+    "squared_lengths",
     "take",
     "unknown",
 ]

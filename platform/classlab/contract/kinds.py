@@ -76,6 +76,13 @@ def take(X: Any, rows: Integers) -> Any:
     return X.iloc[rows] if isinstance(X, pd.DataFrame) else X[rows]
 
 
+def squared_lengths(X: Floats) -> Floats:
+    """‖x‖² along the last axis. BLAS is the faster once a row outlasts the call."""
+    has_long_rows = X.shape[-1] > 100 and X.strides[-1] == X.itemsize
+    lengths: Floats = np.vecdot(X, X) if has_long_rows else np.einsum("...j,...j->...", X, X)
+    return lengths
+
+
 def checked(kind: str, X: Any) -> Any:
     """`X` in the layout of `kind`: float64 and finite. A kind that a plugin added passes as it is."""
     return X if kind not in _CHECKS or isinstance(X, Precomputed) else _CHECKS[kind](X)
