@@ -14,8 +14,9 @@ from classlab.contract.compiled import inlined, kernel
 from classlab.contract.lanes import first, load, multiply_add, repeat, store, where
 
 BLOCK = 32
-LANES = 8
-ROWS = 4
+"""Series interleaved in the index. Saved models hold that layout."""
+LANES, ROWS = 8, 4
+"""References, and steps of the query, whose costs fill the vector registers."""
 
 _INDICES = types.Array(types.intp, 1, "C", readonly=True)
 _QUERIES = types.Array(types.float64, 2, "C", readonly=True), _INDICES
@@ -81,10 +82,8 @@ def _sweep(
     low = high = lane = 0
     for j in range(lengths[-1]):
         i = start = max(low, j - widest)
-        diagonal = (
-            repeat(0.0, LANES) if j == 0 else load(work, (i - 1) * LANES, LANES) if i > low else infinity
-        )
-        above = infinity
+        corner = repeat(0.0, LANES) if j == 0 else infinity
+        diagonal, above = load(work, (i - 1) * LANES, LANES) if i > low else corner, infinity
         while i < min(n, j + widest + 1) and (i <= high or not _exceeds(above, bound)):
             for cost in _costs(query, i, block, j, offset):
                 left = load(work, i * LANES, LANES)

@@ -167,14 +167,22 @@ def _settle(correlations: Floats, lam: float, active: Active, k: int) -> int:
 
 
 @_inner
-def _drift_and_noise(gram: Floats, c: Floats, lam: float, active: Active, k: int) -> tuple[float, float]:
-    """How far the active correlations are from ±λ, and how far rounding alone would put them."""
-    drift, size = 0.0, lam
+def _drift(c: Floats, lam: float, active: Active, k: int) -> float:
+    """How far the active correlations are from ±λ."""
+    drift = 0.0
+    for i in range(k):
+        drift = max(drift, abs(c[uintp(active.atoms[i])] - lam * active.signs[i]))
+    return drift
+
+
+@_inner
+def _size(gram: Floats, lam: float, active: Active, k: int) -> float:
+    """Of the terms that a correlation is summed from, to which its rounding is in proportion."""
+    size = lam
     for i in range(k):
         atom = uintp(active.atoms[i])
-        drift = max(drift, abs(c[atom] - lam * active.signs[i]))
         size += abs(active.values[i]) * gram[atom, atom]
-    return drift, _ROUNDING * size
+    return size
 
 
 @_inner
@@ -188,7 +196,7 @@ def _approach(
     slack = 0.0
     for _ in range(_MOST_ROUGH_STEPS_AN_ATOM * len(active.atoms)):
         atom = min(strongest(rough, active.slots, active.values, k, one_sided, slack), len(gram) - 1)
-        row, c, slack = gram[atom], b[atom], _ROUGH_ROUNDING * abs(b[atom])
+        row, c, slack = gram[atom], b[atom], _ROUGH_ROUNDING * _size(gram, lam, active, k)
         for i in range(k):
             c -= active.values[i] * row[uintp(active.atoms[i])]
         if (c if one_sided else abs(c)) <= lam + slack:
@@ -206,7 +214,7 @@ def _descend(exact: Terms, lam: float, one_sided: bool, active: Active, k: int) 
     gram, c, settling = exact.gram, exact.c, False
     for _ in range(_MOST_STEPS_AN_ATOM * len(active.atoms)):
         atom = strongest(exact, active.atoms, active.values, k, one_sided, 0.0)
-        drift, noise = _drift_and_noise(gram, c, lam, active, k)
+        drift, noise = _drift(c, lam, active, k), _ROUNDING * _size(gram, lam, active, k)
         settling = drift > 100 * noise and not settling
         if settling:
             k = _settle(c, lam, active, k)

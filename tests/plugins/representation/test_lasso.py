@@ -78,3 +78,11 @@ def test_of_two_copies_the_earlier_is_used():
     codes = classlab.create("src").fit(np.vstack([X[:50], X[:50]]), np.arange(100) // 50).encode(X[50:])
     assert codes[:, :50].any()
     assert not codes[:, 50:].any()
+
+
+@pytest.mark.parametrize("lam", [1e-6, 1e-3, 0.1])
+def test_codes_are_optimal_on_yes_no_answers_where_atoms_tie_or_are_orthogonal(lam):
+    for seed in range(40):
+        X = normalize(np.random.default_rng(seed).integers(2, size=(64, 9)))
+        A, Y = X[:32], X[32:]
+        assert_optimal(A, Y, classlab.create("src", lam=lam).fit(A, np.arange(32) % 2).encode(Y), lam)
