@@ -245,7 +245,8 @@ def _take(code: Floats, gram: Floats, active: Active) -> int:
 def _give(code: Floats, active: Active, k: int) -> None:
     """Move the active set into a code of zeros."""
     for i in range(k):
-        code[active.atoms[i]] = active.values[i]
+        if active.values[i] * active.signs[i] > 0.0:  # In a tie, rounding can take a value just past zero.
+            code[active.atoms[i]] = active.values[i]
         for j in range(i + 1):
             active.factor[i, j] = 0.0
 
