@@ -94,9 +94,10 @@ def is_clean_table(X: Any) -> bool:
 
 
 def _is_finite(X: Floats) -> bool:
-    """A finite sum of squares proves it in one pass."""
-    values = X.ravel("K")
-    return math.isfinite(np.vdot(values, values)) or bool(np.isfinite(values).all())
+    """A finite sum of squares proves it in one pass, but a strided view would have to be copied for that."""
+    if X.flags.forc and math.isfinite(np.vdot(values := X.ravel("K"), values)):
+        return True
+    return bool(np.isfinite(X).all())
 
 
 def _table(X: Any) -> Floats:
@@ -105,8 +106,10 @@ def _table(X: Any) -> Floats:
 
 
 def _series(X: Any) -> Series:
-    if isinstance(X, np.ndarray) and X.ndim == 3 and X.size and _is_finite(X := np.asarray(X, np.float64)):
-        return np.asarray(X)
+    if isinstance(X, np.ndarray) and X.ndim == 3 and X.size:
+        array = np.asarray(X, dtype=np.float64)
+        if _is_finite(array):
+            return array
     rows = X.to_numpy() if isinstance(X, pd.DataFrame) else X
     cases = [np.array(case, np.float64, copy=None, ndmin=2) for case in rows]
     if not cases:

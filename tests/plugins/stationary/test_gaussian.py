@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.testing import assert_allclose, assert_array_equal
 
+from classlab import UserError
 from classlab_stationary.gaussian import Gaussian
 from classlab_stationary.moments import moments
 
@@ -50,3 +51,10 @@ def test_constant_channels_leave_the_covariances_positive_definite(constant):
     X = np.random.default_rng(0).normal(size=(7, 4, 3))
     X[:, constant] = 0.1
     assert np.linalg.eigvalsh(Gaussian().fit_transform(X).covariances).min() > 1e-4
+
+
+def test_a_gap_is_found_in_overlapping_windows():
+    recording = np.ones((3, 30))
+    recording[1, 9] = np.nan
+    with pytest.raises(UserError, match="Case 2, channel 1"):
+        Gaussian().fit(sliding_window_view(recording, 8, axis=1).swapaxes(0, 1))
