@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from race import Race, mostly_equal
+from race import Race, create, mostly_equal
 
 
 def walks(n, n_channels, length, seed=0):
@@ -114,28 +114,24 @@ def numpy_knn(X, y, order):
 
 
 def our_lds(X, order):
-    import classlab
 
-    lds = classlab.create("lds", order=order)
+    lds = create("lds", order=order)
     return lambda: tuple(vars(lds.transform(X)).values())
 
 
 def our_martin(first, second):
-    import classlab
 
-    return partial(classlab.create("martin").pairwise, first, second)
+    return partial(create("martin").pairwise, first, second)
 
 
 def our_bag(X, y, window, order, n_words):
     from sklearn.pipeline import make_pipeline
 
-    import classlab
-
     describe = {"lds": {"order": order}}
     return (
         make_pipeline(
-            classlab.create("codebook", window=window, describe=describe, n_words=n_words, max_windows=1000),
-            classlab.create("svm", kernel="chi2", C=10, gamma=1.0),
+            create("codebook", window=window, describe=describe, n_words=n_words, max_windows=1000),
+            create("svm", kernel="chi2", C=10, gamma=1.0),
         )
         .fit(X, y)
         .predict
@@ -143,10 +139,9 @@ def our_bag(X, y, window, order, n_words):
 
 
 def our_knn(X, y, order):
-    import classlab
 
-    lds = classlab.create("lds", order=order)
-    knn = classlab.create("knn", distance="martin").fit(lds.transform(X), y)
+    lds = create("lds", order=order)
+    knn = create("knn", distance="martin").fit(lds.transform(X), y)
     return lambda new: knn.predict(lds.transform(new))
 
 

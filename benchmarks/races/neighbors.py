@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from race import Race, mostly_equal
+from race import Race, create, mostly_equal
 
 KS = [1, 3, 5, 7, 11, 15, 21]
 
@@ -43,9 +43,7 @@ def by_step(X):
 
 
 def our_matrix(name, X, y, X_new, **parameters):
-    import classlab
-
-    distance = classlab.create(name, **parameters)
+    distance = create(name, **parameters)
     return lambda: distance.pairwise(X_new, X)
 
 
@@ -78,9 +76,7 @@ def tslearn_matrix(X, y, X_new, window):
 
 
 def our_knn(X, y, X_new, **parameters):
-    import classlab
-
-    model = classlab.create("knn", **parameters).fit(X, y)
+    model = create("knn", **parameters).fit(X, y)
     return lambda: model.predict(X_new)
 
 
@@ -144,9 +140,7 @@ def plain_matrix(metric, name, inputs):
 
 
 def our_classifier(metric):
-    import classlab
-
-    return classlab.create("knn", k=5, distance=metric, weights="distance")
+    return create("knn", k=5, distance=metric, weights="distance")
 
 
 def sklearn_classifier(metric, algorithm="auto"):

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from race import Race, mostly_equal
+from race import Race, create, mostly_equal
 
 GRID = {"C": [0.01, 0.1, 1, 10, 100, 1000, 10_000], "gamma": [0.0001, 0.001, 0.01, 0.1, 1, 10, 100]}
 
@@ -57,11 +57,8 @@ def as_good(ours: Any, theirs: Any) -> bool:
 
 
 def ours(strategy: str, kernel: str) -> Any:
-    import classlab
 
-    return classlab.create(
-        "svm", strategy=strategy, kernel=kernel, C=10, gamma=1 if kernel == "chi2" else "scale"
-    )
+    return create("svm", strategy=strategy, kernel=kernel, C=10, gamma=1 if kernel == "chi2" else "scale")
 
 
 def svc(strategy: str, kernel: str) -> Any:

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from race import Race, close
+from race import Race, close, create
 
 CATEGORIES = ["side", "model", "type", "task"]
 
@@ -18,9 +18,8 @@ def reports(tracks: int) -> tuple[Any, ...]:
 
 
 def ours() -> Any:
-    import classlab
 
-    return classlab.create("track_features")
+    return create("track_features")
 
 
 class Script:
