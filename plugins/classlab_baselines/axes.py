@@ -1,4 +1,4 @@
-"""Principal axes, which PCA, LDA and logistic regression all start from."""
+"""Centring, and the principal axes that PCA and logistic regression start from."""
 
 from collections.abc import Callable
 

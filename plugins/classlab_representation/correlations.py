@@ -32,7 +32,7 @@ def fill(row: NDArray[Any], values: Floats) -> None:
 
 
 @inlined()
-def _size(c: Any, one_sided: bool) -> Any:
+def _magnitude(c: Any, one_sided: bool) -> Any:
     mirrored = (1.0 if one_sided else -1.0) * c
     return where(c < mirrored, mirrored, c)
 
@@ -53,12 +53,12 @@ def strongest(terms: Terms, rows: Integers, x: Floats, k: int, one_sided: bool, 
         for i in range(k):
             part = multiply_add(load(gram, rows[i] * n + start, LANES), minus_x[i], part)
         store(c, start, part)
-        size = _size(part, one_sided)
+        size = _magnitude(part, one_sided)
         most = where(most < size, size, most)
     least = _TIE * largest(most) - slack
     for chunk in range(0, n, LANES):
         start = min(chunk, n - LANES)
-        lane = first(_size(load(c, start, LANES), one_sided) >= least)
+        lane = first(_magnitude(load(c, start, LANES), one_sided) >= least)
         if lane < LANES:
             return int(start + lane)
     return 0
