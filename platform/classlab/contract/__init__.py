@@ -2,7 +2,7 @@
 
 from sklearn.utils._param_validation import Interval, StrOptions
 
-from classlab.contract.dataset import Dataset, Note
+from classlab.contract.dataset import Dataset, Note, Safeguard
 from classlab.contract.estimators import Classifier, Component, Distance, Transformer, smallest
 from classlab.contract.facts import Facts, Shape, facts_of
 from classlab.contract.kinds import (
@@ -38,6 +38,7 @@ __all__ = [
     "Note",
     "Precomputed",
     "Reader",
+    "Safeguard",
     "Scene",
     "Series",
     "Shape",

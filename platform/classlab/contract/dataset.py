@@ -25,6 +25,28 @@ class Note:
 
 
 @dataclass(frozen=True, eq=False)
+class Safeguard:
+    """What the audit did by itself about cases that depend on each other, and how to overrule it.
+
+    The verdict reads: "{action} 52% {careful_question}; 98% {careless_question}. If that is your
+    question, add `{option}`."
+    """
+
+    action: str
+    """A sentence: "Grouped the cases by 'subject', and left it out of the features."."""
+    option: str
+    """What to add to the command line to overrule it: "--keep subject"."""
+    careless: "Dataset" = field(repr=False)
+    """The same cases in the same order, as `option` would read them."""
+    grouped_by: str | None = None
+    """The column that the groups were taken from, if any."""
+    careful_question: str = "on independent cases"
+    """What the study's score measures: "on new values of 'subject'"."""
+    careless_question: str = "without that"
+    """What the score on `careless` measures: "on more cases from these 30"."""
+
+
+@dataclass(frozen=True, eq=False)
 class Dataset:
     """Cases and their labels."""
 
@@ -45,6 +67,12 @@ class Dataset:
     """How to read new cases the same way, as data that JSON can hold. A saved model carries it."""
     files: tuple[str, ...] = field(default=(), repr=False)
     """The absolute paths of the files and folders that it was read from."""
+    order: Integers | None = field(default=None, repr=False)
+    """Each case's rank in time, from 0 with none skipped, and equal for equal times; None if unordered."""
+    gap: int = field(default=0, repr=False)
+    """The least number of ranks to skip between training and test cases, as overlapping windows need."""
+    safeguard: Safeguard | None = field(default=None, repr=False)
+    """What the audit did by itself about dependent cases, if anything."""
 
     def __repr__(self) -> str:
         return f"<Dataset: {self.kind}, {len(self.y)} cases, {len(self.classes)} classes>"
