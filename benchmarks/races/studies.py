@@ -33,7 +33,7 @@ class Job:
 
 
 def data_and_splits(job):
-    from classlab.evaluate.plan import plan
+    from classlab.plan.planner import plan
     from classlab.study.compose import Request
     from classlab.study.study import studies
 

@@ -16,7 +16,7 @@ from classlab.study.study import studies
 
 if TYPE_CHECKING:
     from classlab.contract import Dataset
-    from classlab.evaluate.estimator import TunedMethod
+    from classlab.fit.estimator import TunedMethod
     from classlab.model import Model
     from classlab.workflow.results import Results
 
@@ -55,7 +55,7 @@ def method(steps: Any, /, **settings: Any) -> "TunedMethod":
 
     The settings are `metric`, `inner_folds`, `trials`, `seed`, and `cv` for inner folds of your own.
     """
-    from classlab.evaluate.estimator import TunedMethod
+    from classlab.fit.estimator import TunedMethod
 
     if isinstance(steps, str):
         steps = resolved({"method": entries("method", steps, Library.installed())})["method"][steps]

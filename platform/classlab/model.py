@@ -14,8 +14,8 @@ from sklearn.exceptions import InconsistentVersionWarning
 
 from classlab import data
 from classlab.contract import Labels
-from classlab.evaluate.answers import answers
-from classlab.evaluate.bench import through
+from classlab.fit.answers import answers
+from classlab.fit.steps import through
 from classlab.store.model_file import read_model, write_model
 
 

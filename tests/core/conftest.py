@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from classlab.contract import Dataset
-from classlab.evaluate.fit import Fit
+from classlab.records import Fit, LeaveOut
 from classlab.store.stored import Block, Row, StoredMethod, StoredStudy
 
 
@@ -40,7 +40,8 @@ class Made:
         """A method is its fits, or its answer for each case."""
         fits = {name: Made.fits(m, tests) if isinstance(m, np.ndarray) else m for name, m in methods.items()}
         rows = [Row(name, name, lambda name=name: fits[name]) for name in fits]
-        return Block(dataset, train_fraction, tests, rows, protocol)
+        n_cases = max(1 + max(map(max, tests)), round(len(tests[0]) / (1 - train_fraction)))
+        return Block(dataset, train_fraction, [LeaveOut(test, n_cases) for test in tests], rows, protocol)
 
     @staticmethod
     def study(data, *blocks, metric="accuracy", methods=None, name="trial", **fields):

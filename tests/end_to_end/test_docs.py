@@ -12,7 +12,7 @@ import pytest
 
 from classlab.cli.parser import parse
 from classlab.cli.request import studies_of
-from classlab.evaluate.plan import plan
+from classlab.plan.planner import plan
 
 ROOT = Path(__file__).parents[2]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])

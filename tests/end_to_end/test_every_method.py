@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import classlab
-from classlab.evaluate.plan import plan
+from classlab.plan.planner import plan
 from classlab.store import database
 from classlab.store.studies import add_study, read_study
 from classlab.study.compose import Request

@@ -8,7 +8,7 @@ from classlab import metrics
 from classlab.analysis.contest import Contest
 from classlab.analysis.results import Result
 from classlab.contract import Floats, Integers
-from classlab.evaluate.fit import Fit
+from classlab.records import Fit
 
 _MOST_CLASSES = 100
 

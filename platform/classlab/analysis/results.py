@@ -15,7 +15,7 @@ from classlab.analysis.bootstrap import Bootstrap, Replicates, auc_values, sprea
 from classlab.analysis.design import Design
 from classlab.analysis.inference import corrected_mean, wilson
 from classlab.contract import Floats
-from classlab.evaluate.fit import Failure, Fit
+from classlab.records import Failure, Fit
 from classlab.store.stored import Row
 
 _RANGES = {"kappa": (-1.0, 1.0), "log_loss": (0.0, math.inf)}

@@ -11,7 +11,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from classlab.checks import samples
 from classlab.checks.subject import Fault, Subject, require, same
 from classlab.contract import smallest, take
-from classlab.evaluate.answers import answers
+from classlab.fit.answers import answers
 from classlab.store import model_file
 
 

@@ -11,7 +11,7 @@ from classlab import data
 from classlab.checks.subject import require
 from classlab.contract.reader import Reader, Source
 from classlab.errors import UserError
-from classlab.evaluate.arrays import data_fingerprint
+from classlab.store.arrays import data_fingerprint
 from classlab.study.compose import entries
 from classlab.study.library import Library
 

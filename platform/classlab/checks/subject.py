@@ -9,8 +9,8 @@ from sklearn.base import clone
 
 from classlab.checks import samples
 from classlab.contract import Facts, Floats, Integers, Labels, Shape, facts_of, take
-from classlab.evaluate.answers import answers
-from classlab.evaluate.bench import dense, own
+from classlab.fit.answers import answers
+from classlab.fit.steps import dense, own
 
 _NEEDED = {"transformer": "transform", "distance": "pairwise", "classifier": "predict"}
 

@@ -4,8 +4,8 @@ from argparse import Namespace
 from pathlib import Path
 
 from classlab.cli.request import studies_of
-from classlab.evaluate.estimate import estimate
-from classlab.evaluate.plan import Plan
+from classlab.plan.estimate import estimate
+from classlab.plan.planner import Plan
 from classlab.publish.text import printable
 from classlab.store import database
 from classlab.store.fits import stored_keys

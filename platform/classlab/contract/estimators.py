@@ -6,7 +6,6 @@ writes the hooks whose names start with an underscore, which get checked data.
 """
 
 from collections.abc import Mapping, Sequence
-from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
@@ -17,7 +16,16 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from classlab.contract.facts import Facts, Shape
-from classlab.contract.kinds import Floats, Integers, Labels, Precomputed, checked, is_clean_table, take
+from classlab.contract.kinds import (
+    Floats,
+    Integers,
+    Labels,
+    Precomputed,
+    Split,
+    checked,
+    is_clean_table,
+    take,
+)
 from classlab.errors import UserError
 
 _BLOCK_ENTRIES = 2**22
@@ -50,6 +58,10 @@ class Component(BaseEstimator):
         """About how many bytes a fit needs, where that is far more than the data takes."""
         return 0
 
+    def thinning(self, shape: Shape) -> str | None:
+        """How this component cuts its work on data of this size, as in "uses 2,000 cases"; else None."""
+        return None
+
     def diagnostics(self) -> Mapping[str, float]:
         """Figures about the fitted state that are worth a column in the results."""
         return {}
@@ -61,12 +73,6 @@ class Component(BaseEstimator):
         what it holds about a case, or a pair, must depend on nothing else.
         """
         return None
-
-    @classmethod
-    @cache
-    def _get_param_names(cls) -> list[str]:
-        """scikit-learn reads the signature anew for each fit and clone, which can outlast a small fit."""
-        return list(super()._get_param_names())
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -80,12 +86,15 @@ class Component(BaseEstimator):
         if not get_config()["skip_parameter_validation"]:
             self._validate_params()
 
+    def _dtypes(self) -> list[type]:
+        return [np.float64, np.float32] if self.facts.single_precision else [np.float64]
+
     def _training_data(self, X: Any) -> Any:
         self._check_parameters()
         takes = self.facts.takes
         if takes == "table" and not isinstance(X, Precomputed):
             if not is_clean_table(X) or hasattr(self, "feature_names_in_"):
-                return validate_data(self, X, dtype=np.float64)
+                return validate_data(self, X, dtype=self._dtypes())
             self.n_features_in_ = X.shape[1]
             return X
         X = checked(takes, X)
@@ -103,7 +112,7 @@ class Component(BaseEstimator):
         if facts.learns and not hasattr(self, "is_fitted_"):
             check_is_fitted(self)
         if facts.takes == "table":
-            return validate_data(self, X, dtype=np.float64, reset=False)
+            return validate_data(self, X, dtype=self._dtypes(), reset=False)
         X = checked(facts.takes, X)
         if facts.takes == "series" and len(X[0]) != getattr(self, "n_channels_in_", len(X[0])):
             raise UserError(
@@ -125,6 +134,20 @@ class Transformer(TransformerMixin, Component, auto_wrap_output_keys=None):  # t
         """Map cases of the kind this step takes to the kind it gives."""
         return self._transform(self._new_data(X))
 
+    def output_shape(self, shape: Shape) -> Shape:
+        """About what the next step is given, for its memory estimate and its refusal."""
+        return shape
+
+    def get_feature_names_out(self, input_features: Sequence[str] | None = None) -> Labels:
+        """A name for each column or channel that `transform` gives, from those of its input."""
+        if input_features is None:
+            n_inputs = getattr(self, "n_features_in_", None) or getattr(self, "n_channels_in_", 0)
+            input_features = getattr(self, "feature_names_in_", [f"x{index}" for index in range(n_inputs)])
+        return np.array(self._feature_names(list(input_features)), dtype=object)
+
+    def _feature_names(self, names: list[str]) -> Sequence[str]:
+        raise NotImplementedError(f"{type(self).__name__} does not name its features.")
+
     def _fit(self, X: Any, y: Any) -> None:
         pass
 
@@ -141,6 +164,14 @@ class Classifier(ClassifierMixin, Component):
         """Learn from the training cases and their labels."""
         self._fit(*self._labelled_data(X, y))
         return self
+
+    def fit_held_out(self, X: Any, y: Any, splits: Sequence[Split] | None = None) -> Floats | None:
+        """Fit, and give the (n_cases, n_classes) scores that each case gets from a fit without it.
+
+        Declared by `Facts.held_out`. With `splits`, cases depend on each other: those of a split's `test`
+        are scored from its `train` alone. A case with no score has NaN. None asks for cross-validation.
+        """
+        return self._fit_held_out(*self._labelled_data(X, y), splits)
 
     def class_scores(self, X: Any) -> Floats:
         """(n_cases, n_classes), in the order of `classes_`. The largest is the prediction."""
@@ -182,6 +213,9 @@ class Classifier(ClassifierMixin, Component):
         return X, codes
 
     def _fit(self, X: Any, y: Integers) -> None:
+        raise NotImplementedError
+
+    def _fit_held_out(self, X: Any, y: Integers, splits: Sequence[Split] | None) -> Floats | None:
         raise NotImplementedError
 
     def _class_scores(self, X: Any) -> Floats:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, Self
 
 import numpy as np
+import pandas as pd
 
 from classlab.contract.kinds import Gaussians, Systems
 
@@ -20,6 +21,12 @@ class Facts:
     """Of a transformer."""
     learns: bool = True
     """False for a transformer whose output for a case depends on that case alone."""
+    supervised: bool = True
+    """False for a transformer that learns from the cases alone, and never from their labels."""
+    held_out: bool = False
+    """True for a classifier whose `fit_held_out` scores its training cases without cross-validation."""
+    single_precision: bool = False
+    """True if a table of float32 is taken as it is, and not copied into float64."""
     path: tuple[str, ...] = ()
     """Parameters of a classifier whose values `path_scores` tries together, for less than a fit each."""
     precompute: tuple[str, ...] | None = None
@@ -53,6 +60,8 @@ class Shape:
     n_channels: int = 1
     min_length: int = 1
     max_length: int = 1
+    n_levels: tuple[int, ...] = ()
+    """Of each categorical column of a frame."""
 
     @classmethod
     def of(cls, X: Any, n_classes: int) -> Self:
@@ -63,4 +72,7 @@ class Shape:
         if isinstance(X, list) or getattr(X, "ndim", 0) == 3:
             n_channels, lengths = len(X[0]), [np.shape(case)[-1] for case in X]
             return cls(len(X), n_classes, n_channels * max(lengths), n_channels, min(lengths), max(lengths))
+        if isinstance(X, pd.DataFrame):
+            levels = X.select_dtypes(exclude=["number", "bool"]).nunique()
+            return cls(len(X), n_classes, X.shape[1], n_levels=tuple(map(int, levels)))
         return cls(len(X), n_classes, X.shape[1] if getattr(X, "ndim", 0) == 2 else 1)

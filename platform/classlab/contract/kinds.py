@@ -6,12 +6,14 @@ series      (n_cases, n_channels, n_times), or a list of (n_channels, n_times_i)
 gaussians   `Gaussians`
 systems     `Systems`
 
+A blend takes `probabilities`, (n_cases, n_members, n_classes): what its members say of cases they never saw.
+
 A plugin may add a kind: any name, for any `Batch`.
 """
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -19,12 +21,26 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.utils import check_array
 
+from classlab.digest import digest
 from classlab.errors import UserError
 
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.intp]
 Labels: TypeAlias = NDArray[Any]
 Series: TypeAlias = Floats | list[Floats]
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """The rows to learn from and the rows to predict, each ascending. A row may be on neither side."""
+
+    train: Integers
+    test: Integers
+
+    @cached_property
+    def key(self) -> str:
+        """Equal for equal splits."""
+        return digest(self.train.astype("<i8").tobytes(), self.test.astype("<i8").tobytes())
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,9 +93,8 @@ def take(X: Any, rows: Integers) -> Any:
 
 
 def squared_lengths(X: Floats) -> Floats:
-    """‖x‖² along the last axis. BLAS is the faster once a row outlasts the call."""
-    has_long_rows = X.shape[-1] > 100 and X.strides[-1] == X.itemsize
-    lengths: Floats = np.vecdot(X, X) if has_long_rows else np.einsum("...j,...j->...", X, X)
+    """‖x‖² along the last axis."""
+    lengths: Floats = np.einsum("...j,...j->...", X, X)
     return lengths
 
 
@@ -94,9 +109,6 @@ def is_clean_table(X: Any) -> bool:
 
 
 def _is_finite(X: Floats) -> bool:
-    """A finite sum of squares proves it in one pass, but a strided view would have to be copied for that."""
-    if X.flags.forc and math.isfinite(np.vdot(values := X.ravel("K"), values)):
-        return True
     return bool(np.isfinite(X).all())
 
 
@@ -120,9 +132,6 @@ def _series(X: Any) -> Series:
                 f"Case {index} has shape {case.shape}, but each series must be (n_channels, n_times), "
                 f"with the {len(cases[0])} channels of case 0."
             )
-    # One pass over short series, since a call costs more than their values do.
-    are_finite = cases[0].size < 2000 and _is_finite(np.concatenate(cases, axis=1))
-    for index, case in enumerate([] if are_finite else cases):
         if not _is_finite(case):
             channel, step = np.argwhere(~np.isfinite(case))[0]
             raise UserError(

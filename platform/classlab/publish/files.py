@@ -14,7 +14,7 @@ import pandas as pd
 
 from classlab.analysis import Analysis
 from classlab.analysis.design import Design
-from classlab.evaluate.fit import Fit
+from classlab.records import Fit
 from classlab.store.stored import StoredStudy
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from classlab.evaluate.fit import Failure, Fit
+from classlab.records import Failure, Fit
 from classlab.store.database import transaction
 
 _KEYS_A_QUERY = 900

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from classlab.contract import Dataset, Integers
-from classlab.evaluate.fit import Failure, Fit
+from classlab.contract import Dataset, Integers, Split
+from classlab.records import Failure, Fit
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,8 @@ class StoredMethod:
     """The method that a sweep made this one from; its own name if it was not swept."""
     swept: Mapping[str, Any] = field(default_factory=dict)
     """The values that the sweep gave it: `{"crc.lam": 0.01}`."""
+    members: tuple[str, ...] = ()
+    """The methods that it blends, on any of the data sets."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,11 +40,15 @@ class Block:
 
     dataset: str
     train_fraction: float
-    tests: Sequence[Integers]
-    """The test cases of each split, ascending. All the other cases were trained on."""
+    splits: Sequence[Split]
     rows: Sequence[Row]
     protocol: str = "holdout"
     """Its kind."""
+
+    @property
+    def tests(self) -> list[Integers]:
+        """The test cases of each split."""
+        return [split.test for split in self.splits]
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,3 +69,6 @@ class StoredStudy:
     """The text of `config.yaml`."""
     provenance: Mapping[str, Any] = field(default_factory=dict)
     """The content of `provenance.json`."""
+    careless: Mapping[str, Block] = field(default_factory=dict)
+    """For a data set with a safeguard: the methods on its careless reading."""
+    metric_is_automatic: bool = False

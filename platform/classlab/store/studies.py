@@ -14,12 +14,12 @@ import numpy as np
 from classlab.contract import Dataset, Note
 from classlab.digest import digest
 from classlab.errors import UserError, unknown
-from classlab.evaluate.arrays import from_arrays, to_arrays
-from classlab.evaluate.fit import Failure, Fit
-from classlab.evaluate.plan import Plan, Share
+from classlab.plan.manifest import describe_methods, provenance, stored_config
+from classlab.plan.planner import Plan, Share
+from classlab.records import Failure, Fit, LeaveOut
+from classlab.store.arrays import from_arrays, to_arrays
 from classlab.store.database import replacing, transaction
 from classlab.store.fits import read_fits
-from classlab.store.provenance import describe_methods, provenance, stored_config
 from classlab.store.stored import Block, Row, StoredMethod, StoredStudy
 
 DATA_FOLDER = "record.data"
@@ -99,16 +99,19 @@ def read_study(connection: sqlite3.Connection, out: Path, name: str, version: in
     """A stored study. Its fits are read through `connection` when they are asked for."""
     query = "SELECT manifest FROM studies WHERE name = ? AND version = ?"
     manifest = json.loads(connection.execute(query, (name, version)).fetchone()[0])
+    datasets = {key: _read_dataset(out, entry) for key, entry in manifest["datasets"].items()}
     return StoredStudy(
         name=name,
         metric=manifest["metric"],
         seed=manifest["seed"],
-        datasets={key: _read_dataset(out, entry) for key, entry in manifest["datasets"].items()},
+        datasets=datasets,
         methods={
             key: StoredMethod(**entry | {"steps": tuple(entry["steps"])})
             for key, entry in manifest["methods"].items()
         },
-        blocks=[_read_block(connection, block) for block in manifest["blocks"]],
+        blocks=[
+            _read_block(connection, block, len(datasets[block["dataset"]].y)) for block in manifest["blocks"]
+        ],
         claims=manifest["claims"],
         notes=manifest["notes"],
         config=manifest["config"],
@@ -127,10 +130,12 @@ def _read_dataset(out: Path, entry: Mapping[str, Any]) -> Dataset:
         return from_arrays(arrays, n_train=entry["n_train"], notes=notes, reading=entry["reading"])
 
 
-def _read_block(connection: sqlite3.Connection, block: Mapping[str, Any]) -> Block:
+def _read_block(connection: sqlite3.Connection, block: Mapping[str, Any], n: int) -> Block:
     tests = [np.array(test, dtype=np.intp) for test in _read_list(connection, block["tests"])]
     rows = [Row(method, key, partial(_read_row, connection, key)) for method, key in block["rows"].items()]
-    return Block(block["dataset"], block["train_fraction"], tests, rows, block["protocol"])
+    return Block(
+        block["dataset"], block["train_fraction"], [LeaveOut(t, n) for t in tests], rows, block["protocol"]
+    )
 
 
 def _read_row(connection: sqlite3.Connection, key: str) -> Sequence[Fit | Failure]:

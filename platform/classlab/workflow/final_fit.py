@@ -10,11 +10,11 @@ from threadpoolctl import threadpool_limits
 from classlab.analysis import analyse
 from classlab.contract import Dataset
 from classlab.errors import UserError, unknown
-from classlab.evaluate.estimator import fit_all
-from classlab.evaluate.plan import plan
-from classlab.evaluate.task import input_for
+from classlab.fit.estimator import fit_all
+from classlab.fit.task import input_for
 from classlab.model import Model
-from classlab.store.provenance import versions
+from classlab.plan.manifest import versions
+from classlab.plan.planner import plan
 from classlab.store.stored import Block, Row, StoredStudy
 from classlab.study.chain import encode_step
 from classlab.workflow.stored_request import study_again

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
-from classlab.evaluate.executor import Outcomes, Work, run_locally
-from classlab.evaluate.fit import Failure, Fit
-from classlab.evaluate.machine import default_jobs
-from classlab.evaluate.plan import Plan
+from classlab.execute.local import Outcomes, Work, run_locally
+from classlab.execute.machine import default_jobs
+from classlab.plan.planner import Plan
+from classlab.records import Failure, Fit
 from classlab.store.fits import add_fits, stored_keys
 
 _SECONDS_BETWEEN_WRITES = 0.15
@@ -62,7 +62,7 @@ def fit_missing(record: sqlite3.Connection, plan: Plan, resources: Resources) ->
 def _outcomes(plan: Plan, work: Work, resources: Resources) -> Outcomes:
     if resources.scheduler is None:
         return run_locally(work, resources.local_jobs(plan), plan.study.timeout, at_once=bool(resources.jobs))
-    from classlab.evaluate.cluster import run_on_cluster
+    from classlab.execute.cluster import run_on_cluster
 
     code = {module: plan.sources.key([module]) for module in sorted(plan.modules)}
     return run_on_cluster(work, resources.scheduler, code, plan.study.timeout)

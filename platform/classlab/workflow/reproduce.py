@@ -9,10 +9,10 @@ import numpy as np
 
 from classlab import data
 from classlab.errors import UserError
-from classlab.evaluate.arrays import data_fingerprint
-from classlab.evaluate.fit import Failure, Fit
-from classlab.evaluate.plan import plan
+from classlab.plan.planner import plan
+from classlab.records import Failure, Fit
 from classlab.store import database
+from classlab.store.arrays import data_fingerprint
 from classlab.store.stored import Block, StoredStudy
 from classlab.store.studies import add_study, read_study
 from classlab.study.study import Study

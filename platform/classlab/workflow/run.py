@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from classlab.evaluate.plan import Plan, plan
+from classlab.plan.planner import Plan, plan
 from classlab.publish.tracking.tracker import Tracker
 from classlab.store import database, folders
 from classlab.store.studies import add_study
@@ -24,7 +24,7 @@ def plan_all(studies: Sequence[Study], out: Path, resources: Resources) -> list[
 
 
 def run(
-    plan: Plan, out: Path, resources: Resources, tracker: Tracker, show: Callable[[Results], None]
+    plan: Plan, out: Path, resources: Resources, tracker: Tracker, show: Callable[[Results], object]
 ) -> Results:
     """Do the fits that are missing, and publish the study."""
     name = plan.study.name

@@ -5,7 +5,7 @@ import pytest
 
 from classlab.analysis import analyse
 from classlab.contract import Dataset
-from classlab.evaluate.fit import Fit
+from classlab.records import Fit
 
 N_CASES = 100
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from classlab.analysis import analyse
-from classlab.evaluate.fit import Failure
+from classlab.records import Failure
 
 
 def test_a_real_gap_is_found_and_a_small_one_is_not(made):

@@ -12,8 +12,8 @@ from classlab import registry
 from classlab.analysis import Analysis
 from classlab.analysis.results import Result
 from classlab.contract import View
-from classlab.evaluate.fit import Fit
 from classlab.publish.report.canvas import Drawing, warn_lost
+from classlab.records import Fit
 from classlab.store.stored import StoredStudy
 
 _MOST_FIGURES = 8

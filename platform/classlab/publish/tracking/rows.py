@@ -10,7 +10,7 @@ from typing import Any
 from classlab import metrics
 from classlab.analysis import Analysis
 from classlab.digest import digest
-from classlab.evaluate.fit import Failure
+from classlab.records import Failure
 from classlab.store.runs import Run
 from classlab.store.stored import Block, Row, StoredStudy
 

@@ -5,7 +5,7 @@ import joblib
 import pytest
 
 from classlab.contract import Facts
-from classlab.evaluate.kernels import load_kernels
+from classlab.execute.compiling import load_kernels
 
 KERNEL = """
 from classlab.contract.compiled import kernel

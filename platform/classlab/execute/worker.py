@@ -16,10 +16,10 @@ import cloudpickle
 from threadpoolctl import threadpool_limits
 
 from classlab.errors import UserError
-from classlab.evaluate.fit import Failure, Fit
-from classlab.evaluate.kernels import load_kernels
-from classlab.evaluate.task import Runner, Task, Workload
+from classlab.execute.compiling import load_kernels
+from classlab.fit.task import Runner, Task, Workload
 from classlab.lifetime import kill_family, obey_parent
+from classlab.records import Failure, Fit
 
 Outcome = tuple[Task, Fit | Failure]
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from classlab.contract import Classifier, Floats, Integers, Labels
-from classlab.evaluate.bench import own
+from classlab.fit.steps import own
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,11 +12,11 @@ from classlab import data, registry
 from classlab.contract import Dataset, Shape
 from classlab.digest import digest
 from classlab.errors import UserError
-from classlab.evaluate.arrays import data_fingerprint
-from classlab.evaluate.machine import check_memory
-from classlab.evaluate.sources import FITTING_CODE, Sources, package_of
-from classlab.evaluate.splits import Splits, default_protocol, splits_of
-from classlab.evaluate.task import Task, Workload, views_of
+from classlab.execute.machine import check_memory
+from classlab.fit.task import Task, Workload, views_of
+from classlab.plan.sources import FITTING_CODE, Sources, package_of
+from classlab.splits import Splits, default_protocol, splits_of
+from classlab.store.arrays import data_fingerprint
 from classlab.study import chain
 from classlab.study.method import Method, Range, parse_method
 from classlab.study.study import Recipe, Study

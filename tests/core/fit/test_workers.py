@@ -6,8 +6,8 @@ import pytest
 from sklearn.dummy import DummyClassifier
 from threadpoolctl import threadpool_info
 
-from classlab.evaluate.executor import run_locally
-from classlab.evaluate.fit import Fit
+from classlab.execute.local import run_locally
+from classlab.records import Fit
 
 
 def outcomes(plan, jobs, timeout=None):

@@ -11,9 +11,9 @@ import numpy as np
 from classlab import metrics, registry
 from classlab.contract import Floats, Integers, Interval, Shape
 from classlab.digest import digest
-from classlab.evaluate.answers import Answers, answers, of_scores
-from classlab.evaluate.bench import Bench, Bill, Fold, Parts, charged, own
-from classlab.evaluate.splits import Units
+from classlab.fit.answers import Answers, answers, of_scores
+from classlab.fit.steps import Bench, Bill, Fold, Parts, charged, own
+from classlab.splits import Units
 from classlab.study.chain import declared_grids
 from classlab.study.method import Grid, Keys, Method, Part, Range, parse_value, plain
 from classlab.study.study import Tuning

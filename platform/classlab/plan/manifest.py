@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import Any
 
-from classlab.evaluate.plan import Plan
+from classlab.plan.planner import Plan
 from classlab.store.database import FORMAT
 from classlab.store.stored import StoredMethod
 from classlab.study.interpolation import interpolations

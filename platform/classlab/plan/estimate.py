@@ -8,11 +8,11 @@ from math import log
 import numpy as np
 
 from classlab.contract import Dataset, Integers, take
-from classlab.evaluate.executor import run_locally
-from classlab.evaluate.fit import Fit
-from classlab.evaluate.plan import Plan
-from classlab.evaluate.splits import Units
-from classlab.evaluate.task import Task, Workload
+from classlab.execute.local import run_locally
+from classlab.fit.task import Task, Workload
+from classlab.plan.planner import Plan
+from classlab.records import Fit
+from classlab.splits import Units
 
 _SAMPLE_SIZES = (300, 900)
 _SECONDS_A_TRIAL = 10.0

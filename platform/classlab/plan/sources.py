@@ -20,7 +20,8 @@ FITTING_CODE = (
     "classlab.digest",
     "classlab.metrics",
     "classlab.study.method",
-    *(f"classlab.evaluate.{name}" for name in ("answers", "bench", "splits", "task", "tuning")),
+    "classlab.fit",
+    "classlab.splits",
 )
 _IMPORT = re.compile(
     rb"^[ \t]*(?:from[ \t]+(\w+)[\w.]*[ \t]+import\b|import[ \t]+([\w., \t]+))", re.MULTILINE

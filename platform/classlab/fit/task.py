@@ -13,11 +13,11 @@ from sklearn import config_context
 from classlab import registry
 from classlab.contract import Dataset, Integers, Labels, Scene, take
 from classlab.digest import canonical
-from classlab.evaluate.answers import answers
-from classlab.evaluate.bench import Bench, Fold, Parts, charged, own
-from classlab.evaluate.fit import Failure, Fit
-from classlab.evaluate.splits import training_rows
-from classlab.evaluate.tuning import choose
+from classlab.fit.answers import answers
+from classlab.fit.steps import Bench, Fold, Parts, charged, own
+from classlab.fit.tuning import choose
+from classlab.records import Failure, Fit
+from classlab.splits import training_rows
 from classlab.study.method import Method
 from classlab.study.study import Tuning
 

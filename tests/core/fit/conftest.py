@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from classlab.evaluate.fit import Fit
-from classlab.evaluate.plan import plan
-from classlab.evaluate.task import Runner
+from classlab.fit.task import Runner
+from classlab.plan.planner import plan
+from classlab.records import Fit
 from classlab.study.compose import Request
 from classlab.study.study import studies
 

@@ -13,8 +13,8 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from classlab.contract import Floats, Integers, Labels, Shape, checked
-from classlab.evaluate.bench import Bench, Fold, own, through
-from classlab.evaluate.tuning import choose
+from classlab.fit.steps import Bench, Fold, own, through
+from classlab.fit.tuning import choose
 from classlab.study import chain
 from classlab.study.method import Method, parse_method
 from classlab.study.study import Tuning

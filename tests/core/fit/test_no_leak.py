@@ -7,7 +7,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 
 import classlab
 from classlab.contract import take
-from classlab.evaluate.task import Runner
+from classlab.fit.task import Runner
 
 
 class Witness(BaseEstimator):

@@ -6,9 +6,9 @@ from collections.abc import Generator, Iterable, Sequence
 from functools import cached_property
 from multiprocessing.connection import wait
 
-from classlab.evaluate.kernels import load_kernels
-from classlab.evaluate.task import Task, Workload
-from classlab.evaluate.worker import Outcome, Worker, packed
+from classlab.execute.compiling import load_kernels
+from classlab.execute.worker import Outcome, Worker, packed
+from classlab.fit.task import Task, Workload
 
 Work = Sequence[tuple[Workload, Sequence[Task]]]
 Outcomes = Generator[list[Outcome], None, None]

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from classlab import UserError
 from classlab.contract import Dataset
-from classlab.evaluate.splits import splits_of
+from classlab.splits import splits_of
 from classlab.study.protocol import Protocol
 
 SIZES = st.lists(st.integers(2, 30), min_size=2, max_size=6)

@@ -11,11 +11,11 @@ from multiprocessing.connection import wait
 from typing import Any
 
 from classlab.errors import UserError
-from classlab.evaluate.executor import TICK_SECONDS, Backlog, Outcomes, Work
-from classlab.evaluate.fit import Failure
-from classlab.evaluate.sources import Sources
-from classlab.evaluate.task import Task
-from classlab.evaluate.worker import Outcome, Worker
+from classlab.execute.local import TICK_SECONDS, Backlog, Outcomes, Work
+from classlab.execute.worker import Outcome, Worker
+from classlab.fit.task import Task
+from classlab.plan.sources import Sources
+from classlab.records import Failure
 
 _CONNECT_SECONDS = 10
 _IDLE_SECONDS = 30

@@ -1,4 +1,4 @@
-"""What one method left behind on one split."""
+"""The values that stages hand on: a split, and what one method left behind on it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -6,6 +6,22 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from classlab.contract import Integers, Split
+
+
+class LeaveOut(Split):
+    """A split that trains on all rows but its test rows. It lists them on demand: n splits would hold n²."""
+
+    n_cases: int
+
+    def __init__(self, test: Integers, n_cases: int) -> None:
+        vars(self).update(test=test, n_cases=n_cases)
+
+    @property
+    def train(self) -> Integers:
+        """The other rows."""
+        return np.delete(np.arange(self.n_cases), self.test)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,1 +1,0 @@
-"""Study -> splits -> tasks -> predictions."""

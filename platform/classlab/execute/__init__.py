@@ -1,0 +1,1 @@
+"""Where fits run: local workers or Dask."""

@@ -1,0 +1,1 @@
+"""One method on one split: its steps, tuning, calibration and decisions."""
