@@ -18,10 +18,15 @@ _MOST_PROCESSES = 6
 _inherited: list[Callable[[], Any]] = []
 
 
+def can_fork() -> bool:
+    """Only Linux forks safely. CLASSLAB_FORK=0 makes it start processes as Windows and macOS do."""
+    return sys.platform == "linux" and os.environ.get("CLASSLAB_FORK") != "0"
+
+
 def side_by_side(calls: Sequence[Callable[[], Result]]) -> list[Result]:
-    """The results of the calls, in order. Only Linux forks safely; elsewhere they take turns."""
+    """The results of the calls, in order. Where there is no forking, they take turns."""
     n_processes = min(len(calls), joblib.cpu_count(), _MOST_PROCESSES)
-    if sys.platform != "linux" or n_processes < 2 or multiprocessing.current_process().daemon:
+    if not can_fork() or n_processes < 2 or multiprocessing.current_process().daemon:
         return [call() for call in calls]
     context, others = multiprocessing.get_context("fork"), multiprocessing.active_children()
     with (
