@@ -4,4 +4,5 @@ defaults:
   - override /dataset: [leaf]
   - override /method: [crc, ecrc, scrc]
   - override /protocol: holdout
+metric: accuracy
 protocol: {train_fraction: 0.8, repeats: 20}

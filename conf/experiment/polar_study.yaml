@@ -8,6 +8,7 @@ defaults:
       src, esrc, ssrc, src_unscaled,
       lrc, elrc, slrc, nrc, enrc, snrc, procrc, eprocrc, sprocrc]
   - override /protocol: holdout
+metric: accuracy
 protocol: {train_fraction: [0.4, 0.5, 0.6, 0.7, 0.8], repeats: 10}
 # The paper uses the plain residual and gives no λ. Each classifier keeps its default λ, whichever map
 # comes before it, so that only the map differs. LRC is tuned, since no one λ suits it on all six sets.

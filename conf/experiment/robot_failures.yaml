@@ -5,4 +5,5 @@ defaults:
   - override /dataset: [lp1, lp2, lp3, lp4, lp5]
   - override /method: [ssa_kl, ssa_kl_knn, ssa_kernel, pca_ed, dtw_knn, channel_stats]
   - override /protocol: cv
+metric: accuracy
 protocol: {folds: 3, repeats: 10}

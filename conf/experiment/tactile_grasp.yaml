@@ -4,6 +4,7 @@ defaults:
   - override /dataset: [icub]
   - override /method: [bag_of_systems, dtw_knn, channel_stats]
   - override /protocol: cv
+metric: accuracy
 protocol: {folds: 5, repeats: 4}
 method:
   untuned_bag:

@@ -4,4 +4,5 @@ defaults:
   - override /dataset: [tracks]
   - override /method: [track_svm]
   - override /protocol: holdout
+metric: accuracy
 protocol: {train_fraction: 0.5, repeats: 10}

@@ -12,6 +12,7 @@ from classlab import metrics
 from classlab.analysis.design import Design
 from classlab.analysis.inference import Estimate
 from classlab.contract import Floats, Integers
+from classlab.metrics import formulas
 
 _DRAWS = 1000
 _SINGLE_ROUNDING = 1e-6
@@ -55,16 +56,16 @@ class Bootstrap:
         """For a score that is the mean of one value for each prediction."""
         return self._totals(np.bincount(self._bundles, self.design.weights * values)) / self._weights
 
-    def of_predictions(self, metric: str, predictions: metrics.Codes) -> Replicates:
+    def of_predictions(self, metric: str, predictions: formulas.Codes) -> Replicates:
         """For a score in `metrics.OF_PREDICTIONS`."""
         design = self.design
         if metric == "accuracy":
             return self.of_mean((predictions == design.truth).astype(np.float64))
-        parts = metrics.tally_parts(
+        parts = formulas.tally_parts(
             design.truth, predictions, len(design.data.classes), self._bundles, design.weights
         )
         totals = (self._totals(part).astype(np.float64) for part in vars(parts).values())
-        return metrics.OF_PREDICTIONS[metric](metrics.Tally(*totals)).astype(np.float32)
+        return metrics.OF_PREDICTIONS[metric](formulas.Tally(*totals)).astype(np.float32)
 
 
 def spread(value: float, drawn: Replicates, n_units: int, least_error: float = 0.0) -> Estimate:
@@ -92,16 +93,20 @@ def optimism(replicates: Sequence[Replicates], best: int, direction: int) -> flo
     return max(0.0, float((rest[best] - rest[winners, np.arange(len(winners))]).mean()))
 
 
-def auc_values(truths: Sequence[Integers], scores: Sequence[metrics.Scores], area: float) -> Floats:
+def auc_values(truths: Sequence[Integers], scores: Sequence[formulas.Scores], area: float) -> Floats:
     """A value for each prediction, whose resampled means follow the mean ROC AUC `area` of the splits.
 
     These are DeLong's components, so that no draw has to rank the cases again.
     """
 
-    def influence(truth: Integers, of_split: metrics.Scores) -> Floats:
+    def influence(truth: Integers, of_split: formulas.Scores) -> Floats:
         if truth.min() == truth.max():
             return np.zeros(len(truth))
-        positive, placements = metrics.placements(truth, of_split)
+        present = np.unique(truth)
+        positive, placements = truth == present[:, None], formulas.evidence(of_split)[present]
+        for is_own, row in zip(positive, placements, strict=True):
+            own, rest = row[is_own], row[~is_own]
+            row[is_own], row[~is_own] = formulas.placements(own, rest), 1 - formulas.placements(rest, own)
         share = positive.mean(axis=1, keepdims=True)
         by_case: Floats = ((placements - area) / np.where(positive, share, 1 - share)).mean(axis=0)
         return by_case

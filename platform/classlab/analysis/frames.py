@@ -57,7 +57,7 @@ def _summary_row(contest: Contest, result: Result) -> dict[str, Any]:
         "accuracy": means["accuracy"],
         "accuracy_sd": float(result.by_split["accuracy"].std(ddof=1)) if varies else math.nan,
     }
-    row |= {name: means[name] for name in metrics.NAMES}
+    row |= {name: means[name] for name in metrics.NAMES[:6]}
     for name in ("accuracy", contest.metric):
         row[f"{name}_low"], row[f"{name}_high"] = result.intervals.get(name, (math.nan, math.nan))
     return row | {
@@ -66,6 +66,7 @@ def _summary_row(contest: Contest, result: Result) -> dict[str, Any]:
         "status": "failed" if result.errors else "ok",
         "standing": contest.standing(result.method),
         "error": result.error,
+        **{name: means[name] for name in metrics.NAMES[6:]},
     }
 
 

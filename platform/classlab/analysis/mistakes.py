@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from classlab import metrics
 from classlab.analysis.contest import Contest
 from classlab.analysis.results import Result
 from classlab.contract import Floats, Integers
+from classlab.metrics import formulas
 from classlab.records import Fit
 
 _MOST_CLASSES = 100
@@ -21,7 +21,7 @@ class Confusion:
     labels: list[str]
     counts: Floats
     """(true class, predicted class)."""
-    totals: metrics.Tally
+    totals: formulas.Tally
     """Of each class here, counted over all classes."""
 
     @property
@@ -50,7 +50,7 @@ class HardCase:
     """The best method's commonest answer."""
 
 
-def _predictions(result: Result) -> metrics.Codes:
+def _predictions(result: Result) -> formulas.Codes:
     return np.concatenate([fit.predictions for fit in result.row.fits() if isinstance(fit, Fit)])
 
 
@@ -65,13 +65,13 @@ def confusion(contest: Contest, result: Result) -> Confusion:
     """Of a method that finished."""
     truth, predicted = contest.design.truth, _predictions(result)
     labels = [str(label) for label in contest.design.data.classes]
-    totals = metrics.tally(truth, predicted, len(labels))
+    totals = formulas.tally(truth, predicted, len(labels))
     mistakes = totals.actual + totals.predicted - 2 * totals.correct
     kept = _in_reading_order(labels, np.argsort(-mistakes, kind="stable")[:_MOST_CLASSES])
     places = np.full(len(labels), len(kept))
     places[kept] = np.arange(len(kept))
-    counts = metrics.confusion(places[truth], places[predicted], len(kept) + 1)[:-1, :-1]
-    of_kept = metrics.Tally(totals.actual[kept], totals.predicted[kept], totals.correct[kept])
+    counts = formulas.confusion(places[truth], places[predicted], len(kept) + 1)[:-1, :-1]
+    of_kept = formulas.Tally(totals.actual[kept], totals.predicted[kept], totals.correct[kept])
     return Confusion(result.method, [labels[code] for code in kept], counts, of_kept)
 
 

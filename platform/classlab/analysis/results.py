@@ -15,10 +15,10 @@ from classlab.analysis.bootstrap import Bootstrap, Replicates, auc_values, sprea
 from classlab.analysis.design import Design
 from classlab.analysis.inference import corrected_mean, wilson
 from classlab.contract import Floats
+from classlab.metrics import formulas
 from classlab.records import Failure, Fit
 from classlab.store.stored import Row
 
-_RANGES = {"kappa": (-1.0, 1.0), "log_loss": (0.0, math.inf)}
 _NOTHING = Fit(np.empty(0, np.int16), fit_seconds=math.nan, predict_seconds=math.nan)
 
 
@@ -63,7 +63,7 @@ def score(row: Row, bootstrap: Bootstrap, metric: str) -> Result:
     design, outcomes = bootstrap.design, row.fits()
     errors = {split: fit.message for split, fit in enumerate(outcomes) if isinstance(fit, Failure)}
     fits = [_NOTHING if isinstance(fit, Failure) else fit for fit in outcomes]
-    predictions: metrics.Codes = np.concatenate(
+    predictions: formulas.Codes = np.concatenate(
         [
             truth if fit is _NOTHING else fit.predictions
             for fit, truth in zip(fits, design.split_truths, strict=True)
@@ -109,14 +109,14 @@ def _mean_diagnostics(fits: Sequence[Fit]) -> dict[str, float]:
     return {key: fmean(of_key) for key, of_key in values.items()}
 
 
-def _of_scores(name: str, truth: metrics.Codes, fit: Fit) -> float:
-    if fit.scores is None or (name == "log_loss" and not fit.probabilistic):
+def _of_scores(name: str, truth: formulas.Codes, fit: Fit) -> float:
+    if fit.scores is None or (metrics.METRICS[name].sign < 0 and not fit.probabilistic):
         return math.nan
     return metrics.OF_SCORES[name](truth, fit.scores)
 
 
-def _split_scores(design: Design, fits: Sequence[Fit], predictions: metrics.Codes) -> dict[str, Floats]:
-    counts = metrics.tally_parts(design.truth, predictions, len(design.data.classes), design.splits)
+def _split_scores(design: Design, fits: Sequence[Fit], predictions: formulas.Codes) -> dict[str, Floats]:
+    counts = formulas.tally_parts(design.truth, predictions, len(design.data.classes), design.splits)
     scores = {name: of(counts) for name, of in metrics.OF_PREDICTIONS.items()}
     # On one left-out case, the scores that weigh classes against each other mean nothing.
     undefined = set(metrics.NAMES) - {"accuracy", "log_loss"} if design.pooled and len(fits) > 1 else set()
@@ -132,20 +132,20 @@ def _split_scores(design: Design, fits: Sequence[Fit], predictions: metrics.Code
     return scores
 
 
-def _class_scores(fits: Sequence[Fit]) -> list[metrics.Scores]:
+def _class_scores(fits: Sequence[Fit]) -> list[formulas.Scores]:
     """Of every split, or of none."""
-    scores: list[metrics.Scores] = [fit.scores for fit in fits if fit.scores is not None]
+    scores: list[formulas.Scores] = [fit.scores for fit in fits if fit.scores is not None]
     return scores if len(scores) == len(fits) else []
 
 
 def _means(
-    design: Design, fits: Sequence[Fit], predictions: metrics.Codes, by_split: Mapping[str, Floats]
+    design: Design, fits: Sequence[Fit], predictions: formulas.Codes, by_split: Mapping[str, Floats]
 ) -> dict[str, float]:
     defined = {name: values[~np.isnan(values)] for name, values in by_split.items()}
     means = {name: float(values.mean()) if len(values) else math.nan for name, values in defined.items()}
     scores, probabilistic = _class_scores(fits), all(fit.probabilistic for fit in fits)
     if design.pooled and len(fits) > 1:
-        counts = metrics.tally(design.truth, predictions, len(design.data.classes))
+        counts = formulas.tally(design.truth, predictions, len(design.data.classes))
         whole = Fit(_NOTHING.predictions, np.concatenate(scores) if scores else None, probabilistic)
         means |= {name: float(of(counts)) for name, of in metrics.OF_PREDICTIONS.items()}
         means |= {name: _of_scores(name, design.truth, whole) for name in metrics.OF_SCORES}
@@ -154,13 +154,15 @@ def _means(
 
 
 def _replicates(
-    bootstrap: Bootstrap, name: str, fits: Sequence[Fit], predictions: metrics.Codes, mean: float
+    bootstrap: Bootstrap, name: str, fits: Sequence[Fit], predictions: formulas.Codes, mean: float
 ) -> Replicates:
     if name in metrics.OF_PREDICTIONS:
         return bootstrap.of_predictions(name, predictions)
     design, scores = bootstrap.design, _class_scores(fits)
     if name == "log_loss":
-        return bootstrap.of_mean(metrics.losses(design.truth, np.concatenate(scores)))
+        return bootstrap.of_mean(formulas.log_losses(design.truth, np.concatenate(scores)))
+    if name == "brier":
+        return bootstrap.of_mean(formulas.squared_errors(design.truth, np.concatenate(scores)))
     if design.pooled:
         return bootstrap.of_mean(auc_values([design.truth], [np.concatenate(scores)], mean))
     return bootstrap.of_mean(auc_values(design.split_truths, scores, mean))
@@ -177,5 +179,5 @@ def _interval(
         estimate = corrected_mean(by_split, design.test_to_train)
     if estimate.error == 0 and name != "log_loss" and 0 <= mean <= 1:
         return wilson(mean, design.n_units)  # No mistake so far does not mean that none can happen.
-    low, high = np.clip(estimate.interval(), *_RANGES.get(name, (0.0, 1.0)))
+    low, high = np.clip(estimate.interval(), *metrics.METRICS[name].bounds)
     return float(low), float(high)

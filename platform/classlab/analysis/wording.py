@@ -8,22 +8,16 @@ from typing import Any
 
 from classlab.analysis.design import Design
 from classlab.data.phrases import counted as counted
+from classlab.metrics import METRICS
 
-METRIC_NAMES = {
-    "accuracy": "accuracy",
-    "balanced_accuracy": "balanced accuracy",
-    "f1_macro": "macro F1",
-    "kappa": "kappa",
-    "roc_auc": "ROC AUC",
-    "log_loss": "log loss",
-}
+METRIC_NAMES = {name: metric.title for name, metric in METRICS.items()}
 ABSENT = "–"
 _LIST_WIDTH = 36
 
 
 def in_percent(metric: str) -> bool:
     """Whether a metric is written in hundredths."""
-    return metric not in ("kappa", "roc_auc", "log_loss")
+    return METRICS[metric].in_percent
 
 
 def number(metric: str, value: float) -> str:

@@ -5,12 +5,11 @@ import sys
 from argparse import Namespace
 from collections.abc import Sequence
 
-from classlab import registry
+from classlab import metrics, registry
 from classlab.cli.listing import names
 from classlab.cli.parser import COMMANDS, LISTS, parser_of
 from classlab.study.library import GROUPS, Library
 from classlab.study.merge import SETTINGS
-from classlab.study.study import METRICS
 
 _SCRIPTS = {
     "bash": """\
@@ -62,7 +61,7 @@ def _overrides(word: str, library: Library) -> list[str]:
         return ["+experiment=", *(f"{name}=" for name in (*GROUPS, *SETTINGS))]
     group = key.lstrip("+~")
     done = value[: max(value.rfind(","), value.rfind("[")) + 1]
-    options = names(group, library) if group in GROUPS else METRICS if group == "metric" else ()
+    options = names(group, library) if group in GROUPS else metrics.CHOICES if group == "metric" else ()
     return [f"{key}={done}{option}" for option in options]
 
 

@@ -7,10 +7,11 @@ from itertools import product
 from typing import Any
 
 from classlab.errors import UserError, unknown
+from classlab.metrics import METRICS
 
 _REQUIRED = ("method", "beats", "dataset")
 _KEYS = (*_REQUIRED, "by", "train_fraction", "at", "metric", "source")
-_METRICS = ("accuracy", "balanced_accuracy", "f1_macro", "kappa", "roc_auc")
+_METRICS = tuple(name for name, metric in METRICS.items() if metric.sign > 0)
 """Those that count in points."""
 _EXAMPLE = "{method: scrc, beats: crc, by: 12, dataset: leaf}"
 

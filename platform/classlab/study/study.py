@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from classlab import metrics
 from classlab.errors import UserError, unknown
 from classlab.study import claims
 from classlab.study.compose import Request
@@ -14,8 +15,6 @@ from classlab.study.library import Library
 from classlab.study.merge import SETTINGS, Config, assigned, merged
 from classlab.study.protocol import Protocol, whole_number, with_defaults
 from classlab.study.sweep import sibling_configs, variants
-
-METRICS = ("accuracy", "balanced_accuracy", "f1_macro", "kappa", "roc_auc", "log_loss")
 
 
 @dataclass(frozen=True)
@@ -27,8 +26,8 @@ class Tuning:
     trials: int
 
     def __post_init__(self) -> None:
-        if self.metric not in METRICS:
-            raise unknown("metric", self.metric, METRICS)
+        if self.metric not in metrics.CHOICES:
+            raise unknown("metric", self.metric, metrics.CHOICES)
         whole_number(self.inner_folds, "inner_folds", 2)
         whole_number(self.trials, "trials", 1)
 
