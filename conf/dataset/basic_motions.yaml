@@ -2,5 +2,5 @@
 basic_motions:
   file: BasicMotions/BasicMotions_TRAIN.ts
   test_file: BasicMotions/BasicMotions_TEST.ts
-  url: https://timeseriesclassification.com/aeon-toolkit/BasicMotions.zip
+  url: https://zenodo.org/records/11206179/files/
   reader: ts

@@ -2,5 +2,5 @@
 japanese_vowels:
   file: JapaneseVowels/JapaneseVowels_TRAIN.ts
   test_file: JapaneseVowels/JapaneseVowels_TEST.ts
-  url: https://timeseriesclassification.com/aeon-toolkit/JapaneseVowels.zip
+  url: https://zenodo.org/records/18735628/files/
   reader: ts

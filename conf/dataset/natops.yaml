@@ -2,5 +2,5 @@
 natops:
   file: NATOPS/NATOPS_TRAIN.ts
   test_file: NATOPS/NATOPS_TEST.ts
-  url: https://timeseriesclassification.com/aeon-toolkit/NATOPS.zip
+  url: https://zenodo.org/records/11206248/files/
   reader: ts

@@ -2,5 +2,5 @@
 racket_sports:
   file: RacketSports/RacketSports_TRAIN.ts
   test_file: RacketSports/RacketSports_TEST.ts
-  url: https://timeseriesclassification.com/aeon-toolkit/RacketSports.zip
+  url: https://zenodo.org/records/11206263/files/
   reader: ts

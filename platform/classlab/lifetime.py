@@ -22,10 +22,10 @@ def obey_parent(parent: int | None = None) -> None:
     """Leave Ctrl-C for the parent to answer, and start a thread that ends this process once it is gone."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    expected = parent or os.getppid()
+    starter = os.getppid()  # On Windows, a virtual environment's launcher stands between the two.
 
     def watch() -> None:
-        while os.getppid() == expected and psutil.pid_exists(expected):
+        while os.getppid() == starter and psutil.pid_exists(parent or starter):
             time.sleep(0.2)
         kill_family(os.getpid())
 

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import logging
 import os
 import signal
@@ -28,6 +29,7 @@ def _terminate(number: int, frame: FrameType | None) -> None:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command line and return its exit status."""
+    _write_any_text()
     _report_on_standard_error()
     # Searching the libraries' objects for cycles would take a tenth of the start, and most of the exit.
     gc.set_threshold(100_000)
@@ -59,6 +61,13 @@ class _Formatter(logging.Formatter):
         prefix = "" if record.levelno <= logging.INFO else f"{record.levelname.lower()}: "
         # Messages quote users' files, whose control characters must not drive the terminal.
         return prefix + "\n".join(map(printable, record.getMessage().split("\n")))
+
+
+def _write_any_text() -> None:
+    """Redirected output is UTF-8, like our files. Windows would pick a code page that lacks most letters."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
 
 
 def _report_on_standard_error() -> None:

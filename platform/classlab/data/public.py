@@ -1,12 +1,13 @@
 """Public data sets: in the package, under $CLASSLAB_DATA, in the user's cache, or else downloaded there."""
 
+import hashlib
 import os
 import shutil
 import tempfile
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from classlab.contract.reader import check_size
 from classlab.errors import UserError
@@ -16,8 +17,12 @@ BUNDLED = Path(__file__).parent / "bundled"
 _TIMEOUT_SECONDS = 20
 
 
-def locate(files: Sequence[str], url: str | None) -> list[Path]:
-    """The paths of files or folders that are published together, given their places in a data folder."""
+def locate(files: Sequence[str], url: str | None, sha256: Sequence[str] = ()) -> list[Path]:
+    """The paths of files or folders that are published together, given their places in a data folder.
+
+    `url` is a file, a zip archive, or a folder that ends in `/`. Given `sha256`, each file that is
+    downloaded must have one of those hashes.
+    """
     for file in files:
         if Path(file).anchor or ".." in Path(file).parts:
             raise UserError(f"{file!r} is not a place inside a data folder. Name your own file with `path`.")
@@ -28,7 +33,7 @@ def locate(files: Sequence[str], url: str | None) -> list[Path]:
     paths = [cache_folder() / file for file in files]
     if missing := [path for path in paths if not path.exists()]:
         try:
-            _download(url, missing)
+            _download(url, missing, sha256)
         except (OSError, ValueError, zipfile.BadZipFile) as error:
             reason = str(error) if isinstance(error, UserError) else _brief(error)
             raise UserError(
@@ -51,25 +56,37 @@ def _brief(error: Exception) -> str:
     return f"{getattr(error, 'strerror', None) or type(error).__name__}."
 
 
-def _download(url: str | None, paths: Sequence[Path]) -> None:
+def _download(url: str | None, paths: Sequence[Path], sha256: Sequence[str]) -> None:
     """Each path appears whole or not at all, so neither a kill nor a second process leaves half a file."""
     if url is None:
         raise UserError("no address serves this form of it.")
     paths[0].parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=paths[0].parent) as scratch:
         download = Path(scratch, "download")
-        _fetch(url, download)
         for path in paths:
+            if not download.exists():  # An archive stays, and serves every path.
+                _fetch(url + quote(path.name) if url.endswith("/") else url, download)
             ready = download
             if urlsplit(url).path.endswith(".zip"):
                 ready = _unpack(download, Path(scratch, "unpacked", path.name))
             elif download.read_bytes()[:64].lstrip().lower().startswith((b"<!doctype html", b"<html")):
                 raise UserError("the server sent a web page.")
+            if sha256:
+                _check_hashes(ready, sha256)
             try:
                 ready.replace(path)
             except OSError:
                 if not path.exists():  # Else another process was quicker.
                     raise
+
+
+def _check_hashes(path: Path, known: Sequence[str]) -> None:
+    """Mirrors of a text file differ in their line endings, so its hash may be that with LF alone."""
+    for file in path.iterdir() if path.is_dir() else [path]:
+        content = file.read_bytes()
+        found = [hashlib.sha256(form).hexdigest() for form in (content, content.replace(b"\r\n", b"\n"))]
+        if not any(expected.lower() in found for expected in known):
+            raise UserError(f"the server sent other data than was published (its SHA-256 is {found[0]}).")
 
 
 def _fetch(url: str, path: Path) -> None:

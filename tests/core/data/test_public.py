@@ -151,3 +151,43 @@ def test_a_failed_download_leaves_nothing_and_says_what_to_do(
 def test_a_download_stays_inside_the_cache(site):
     with pytest.raises(UserError, match="not a place inside"):
         load("t", {"file": "../t.csv", "url": f"{site[1]}/t.csv"})
+
+
+def test_each_file_of_a_folder_is_fetched_by_its_name(site):
+    served, url = site
+    (served / "a b.csv").write_text(TABLE)
+    (served / "test.csv").write_text(TABLE + "3.5,a\n")
+    data = load("t", {"file": "set/a b.csv", "test_file": "set/test.csv", "url": f"{url}/"})
+    assert (data.n_train, len(data.y)) == (2, 5)
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.zip"])
+def test_a_download_is_kept_only_if_it_has_the_published_hash(site, tmp_path, name):
+    served, url = site
+
+    def locate(text):
+        (served / "t.csv").write_bytes(text.encode())
+        with zipfile.ZipFile(served / "t.zip", "w") as archive:
+            archive.write(served / "t.csv", "t.csv")
+        return public.locate(["t.csv"], f"{url}/{name}", [hashlib.sha256(TABLE.encode()).hexdigest()])
+
+    with pytest.raises(UserError, match="other data than was published"):
+        locate(TABLE.replace("1.5", "1.6"))
+    assert not list((tmp_path / "cache").iterdir())
+    assert locate(TABLE.replace("\n", "\r\n"))[0].read_text() == TABLE
+
+
+def test_shipped_sets_are_fetched_over_https():
+    entries = [yaml.safe_load(path.read_text(encoding="utf-8"))[path.stem] for path in CONF.glob("*.yaml")]
+    assert {entry["url"].partition(":")[0] for entry in entries if "url" in entry} == {"https"}
+
+
+@pytest.mark.parametrize("ids", ["", "GENES\ts1\ts2\ts3\r\n"], ids=["one header row", "two"])
+def test_the_lung_table_is_read_in_both_of_its_layouts(tmp_path, monkeypatch, ids):
+    file = tmp_path / "lung_bhattacharjee_1543/bhattacharjee-2001_database.csv"
+    file.parent.mkdir()
+    file.write_bytes(f"{ids}\tAD\tAD\tNL\r\n31_at\t10\t2.5\t3\r\n32_at\t4\t5\t6\r\n".encode())
+    monkeypatch.setenv("CLASSLAB_DATA", str(tmp_path))
+    data = shipped("lung")
+    assert (data.X.tolist(), data.y.tolist()) == ([[10, 4], [2.5, 5], [3, 6]], ["AD", "AD", "NL"])
+    assert data.columns == ("31_at", "32_at")
