@@ -73,6 +73,8 @@ class Dataset:
     """The least number of ranks to skip between training and test cases, as overlapping windows need."""
     safeguard: Safeguard | None = field(default=None, repr=False)
     """What the audit did by itself about dependent cases, if anything."""
+    ids: Labels | None = field(default=None, repr=False)
+    """Text that names each case in every output, where the data names its cases."""
 
     def __repr__(self) -> str:
         return f"<Dataset: {self.kind}, {len(self.y)} cases, {len(self.classes)} classes>"
