@@ -149,3 +149,9 @@ def largest(_: Any, values: Any) -> Any:
         return _llvm(builder, "vector.reduce.fmax", values.type.element, values, fastmath=("nnan", "nsz"))
 
     return values.dtype(values), _lowering(emit)
+
+
+@_intrinsic
+def absolute(_: Any, values: Any) -> Any:
+    """The size of each lane, without its sign."""
+    return values(values), _lowering(lambda builder, values: _llvm(builder, "fabs", values.type, values))
