@@ -5,3 +5,4 @@ metric: accuracy
 inner_folds: 5  # of each training split, for tuning
 trials: 30      # Optuna's budget for {between: [low, high]}
 timeout: null   # seconds a fit
+mlflow: {}      # experiment: its name or path, if not the study's; tags: {NAME: VALUE} for every run

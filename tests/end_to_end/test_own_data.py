@@ -80,7 +80,7 @@ def test_mlflow_loads_and_serves_the_model(home, start, port, new):
         f"http://127.0.0.1:{port}/invocations", body, {"Content-Type": "application/json"}
     )
     with urllib.request.urlopen(request) as reply:
-        assert json.load(reply) == {"predictions": list(new.species)}
+        assert [case["prediction"] for case in json.load(reply)["predictions"]] == list(new.species)
 
 
 def test_an_edited_file_is_noticed_by_the_same_line_and_by_reproduce(cli, tmp_path):

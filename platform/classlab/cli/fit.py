@@ -11,9 +11,6 @@ def main(options: Namespace) -> int:
     """Save the model, and log it to MLflow."""
     out, name = database.locate(options.folder)
     with database.opened(out) as record, Tracker(out) as tracker:
-        from classlab.store.quick_skops import import_skops
-
-        import_skops()
         from classlab.publish.text import printable
         from classlab.publish.tracking.rows import run_key
         from classlab.store.model_file import is_model
@@ -34,7 +31,15 @@ def main(options: Namespace) -> int:
         tuned = "".join(f", {key} = {value}" for key, value in model.provenance["tuned"].items())
         what = f"{row.method}, fitted to all {model.provenance['n_cases']:,} cases of {block.dataset}{tuned}"
         print(printable(f"Saved {options.to}: {what}."), flush=True)
-        tracker.send("add_model", study=name, run_key=run_key(block, row), path=str(options.to.absolute()))
-        if uri := tracker.wait().get("model_uri"):
+        tracker.send(
+            "add_model",
+            study=name,
+            run_key=run_key(block, row),
+            path=str(options.to.absolute()),
+            reading=dict(model.reading),
+            labels=model.classes.tolist(),
+            modules=[module for module in model.provenance["versions"] if module.isidentifier()],
+        )
+        if uri := tracker.wait("The model is saved, but not logged: fit it again for that.").get("model_uri"):
             print(f"In MLflow: {uri}")
     return 0

@@ -10,11 +10,13 @@ from contextlib import suppress
 
 from classlab.errors import UserError
 from classlab.lifetime import kill_family
+from classlab.publish.text import printable
 from classlab.publish.tracking.address import STORE_NAME, artifacts_root, environment, sqlite_uri
 from classlab.publish.tracking.tracker import Tracker
 from classlab.store import database
 
 _HOST = "127.0.0.1"
+_MOST_LINKS = 20
 
 
 def main(options: Namespace) -> int:
@@ -30,7 +32,8 @@ def main(options: Namespace) -> int:
         with Tracker(options.out, local=True) as tracker:
             tracker.send("add_runs")
             tracker.send("add_reports")
-            tracker.wait()
+            if "obstacle" in (reply := tracker.wait()):
+                return 2
         assert server.stdin
         with suppress(BrokenPipeError), server.stdin:
             server.stdin.write(b"\n")
@@ -38,7 +41,7 @@ def main(options: Namespace) -> int:
             while server.poll() is None and not _answers(options.port):
                 time.sleep(0.1)
             if server.poll() is None:
-                _announce(f"http://{_HOST}:{options.port}")
+                _announce(f"http://{_HOST}:{options.port}", reply.get("pages", {}))
             return min(abs(server.wait()), 1)
         return 130
     finally:
@@ -63,7 +66,12 @@ def _answers(port: int) -> bool:
         return probe.connect_ex((_HOST, port)) == 0
 
 
-def _announce(address: str) -> None:
-    print(f"MLflow is at {address} (Ctrl-C stops it).", flush=True)
+def _announce(address: str, pages: dict[str, str]) -> None:
+    """The server's bare address opens on MLflow's page for traces, as if nothing were logged."""
+    latest = address + next(iter(pages.values()), "")
+    print(f"MLflow is at {latest} (Ctrl-C stops it).", flush=True)
+    if len(pages) > 1:
+        for study, page in list(pages.items())[:_MOST_LINKS]:
+            print(printable(f"  {study}: {address}{page}"), flush=True)
     if sys.stdout.isatty():
-        webbrowser.open(address)
+        webbrowser.open(latest)

@@ -13,7 +13,7 @@ Config = dict[str, Any]
 
 SETTINGS = ("name", "seed", "metric", "inner_folds", "trials", "timeout", "claims")
 # How many levels below each key merge. Deeper values, such as a step's parameters, are replaced whole.
-_MERGED_LEVELS = {"dataset": 2, "method": 3, "protocol": 1, "sweep": 1}
+_MERGED_LEVELS = {"dataset": 2, "method": 3, "protocol": 1, "sweep": 1, "mlflow": 2}
 _PATH_KEYS = ("path", "test_path")
 
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from decimal import Decimal
 from itertools import islice
 from typing import Any
 
@@ -12,7 +13,9 @@ MOST_COMBINATIONS = 10_000
 
 _SHAPE = re.compile(r"(?P<prefix>\+{0,2}|~)(?P<key>[^=+~][^=]*)(=(?P<value>.*))?", re.DOTALL)
 _WORD = re.compile(r"(?!(null|true|false|inf|nan)$)[a-z]\w*", re.IGNORECASE)
-_TEXT_KEY = re.compile(r"name|dataset\..+\.(path|test_path|target|group|case|time|sheet)")
+_TEXT_KEY = re.compile(
+    r"name|mlflow\.(experiment|tags\..+)|dataset\..+\.(path|test_path|target|group|case|time|sheet)"
+)
 _INSTEAD_OF_HYDRA = {
     "hydra.run": "--out DIR and name=NAME",
     "hydra.sweep.": "--out DIR and name=NAME",
@@ -74,7 +77,7 @@ def _is_plain_text(key: str, text: str, multirun: bool) -> bool:
 
 def _parse_value(key: str, text: str, prefix: str, library: Library) -> Override:
     from hydra.core.override_parser.overrides_parser import OverridesParser
-    from hydra.core.override_parser.types import Glob, QuotedString
+    from hydra.core.override_parser.types import Glob, QuotedString, RangeSweep
     from hydra.errors import HydraException
 
     def plain(value: Any) -> Any:
@@ -98,7 +101,12 @@ def _parse_value(key: str, text: str, prefix: str, library: Library) -> Override
         raise UserError(
             f"{key}={text} has no list of values. To search a range: {key}={{between:[low,high]}}"
         )
-    if isinstance(pattern := parsed.value(), Glob):
+    if isinstance(pattern := parsed.value(), RangeSweep):
+        # In binary, seven steps of 0.2 make 1.4000000000000001, and three of 0.3 fall short of 0.9.
+        for name, end in vars(pattern).items():
+            if isinstance(end, float):
+                setattr(pattern, name, Decimal(f"{end:.14g}"))
+    if isinstance(pattern, Glob):
         values = pattern.filter(list(library.options(key))) if key in GROUPS else []
     else:
         values = list(islice(parsed.sweep_iterator(), MOST_COMBINATIONS + 1))

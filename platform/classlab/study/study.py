@@ -15,6 +15,7 @@ from classlab.study.library import Library
 from classlab.study.merge import SETTINGS, Config, assigned, merged
 from classlab.study.protocol import Protocol, whole_number, with_defaults
 from classlab.study.sweep import sibling_configs, variants
+from classlab.study.tracking import Tracking
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,7 @@ def studies(request: Request) -> list[Study]:
 def _study(config: Config, library: Library, folder: Path) -> Study:
     for key, values in config["sweep"].items():
         assigned(config, key, values[0])  # Refuses a sweep over a method that the study lacks.
+    Tracking.of(config)
     values = resolved(config)
     if not values.get("dataset"):
         raise UserError("The study has no data set. Add dataset=NAME or --data FILE.")
@@ -118,7 +120,8 @@ def _tidy(config: Config, values: Config) -> Config:
     """The config in reading order, with its protocol spelt out."""
     protocol = config.get("protocol") and with_defaults(values["protocol"]) | config["protocol"]
     groups = {"dataset": config["dataset"], "method": config.get("method"), "protocol": protocol}
-    tidy = {key: value for key, value in (groups | {"sweep": config["sweep"]}).items() if value}
+    groups |= {"sweep": config["sweep"], "mlflow": config.get("mlflow")}
+    tidy = {key: value for key, value in groups.items() if value}
     return {"name": config["name"], **tidy, **{key: config[key] for key in SETTINGS if key in config}}
 
 

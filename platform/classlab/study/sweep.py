@@ -1,6 +1,7 @@
 """Sweeps: which swept keys widen one study, and which make sibling studies."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
@@ -14,6 +15,7 @@ from classlab.study.merge import Config, assigned, keys_of
 from classlab.study.overrides import MOST_COMBINATIONS, Override, parse_override
 
 _AXES_OF_A_STUDY = ("dataset", "method", "protocol.train_fraction")
+_NOT_IN_A_FILE_NAME = re.compile(r'[/\\<>:"|?*]')
 
 Axes = Mapping[str, Sequence[Any]]
 
@@ -52,7 +54,7 @@ def _siblings(config: Config, axes: Axes, choices: Mapping[str, Any]) -> Iterato
     for values in combinations(others):
         sibling = {**_with(config, values), "sweep": of_methods}
         suffix = "".join(f"_{label}" for label in labels({**choices, **values}))
-        yield {**sibling, "name": f"{sibling['name']}{suffix.replace('/', '_')}"}
+        yield {**sibling, "name": f"{sibling['name']}{_NOT_IN_A_FILE_NAME.sub('_', suffix)}"}
 
 
 def variants(config: Config, family: str) -> Iterator[tuple[str, Config, dict[str, Any]]]:

@@ -97,7 +97,8 @@ class _Builder:
             return [self.build(item, (*keys, "")) for item in node.value]
         if isinstance(node, yaml.MappingNode):
             return self._mapping(node, keys)
-        is_text = keys == ("name",) or (keys[:1] == ("dataset",) and not _TEXT_KEYS.isdisjoint(keys[2:3]))
+        is_column = keys[:1] == ("dataset",) and not _TEXT_KEYS.isdisjoint(keys[2:3])
+        is_text = is_column or keys == ("name",) or keys[:1] == ("mlflow",)
         return node.value if is_text and node.tag != _TAG + "null" else self.loader.construct_object(node)
 
     def _mapping(self, node: yaml.MappingNode, keys: tuple[str, ...]) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import os
 import re
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 STORE_NAME = "mlflow.db"
 ARTIFACTS_NAME = "mlflow.artifacts"
@@ -17,6 +17,8 @@ _DEFAULTS = {
     "MLFLOW_HTTP_REQUEST_TIMEOUT": "5",
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
     "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
+    # A `uv.lock` in the working folder would take the place of a logged model's own requirements.
+    "MLFLOW_UV_AUTO_DETECT": "false",
 }
 
 
@@ -38,6 +40,16 @@ def sqlite_uri(path: Path) -> str:
 def artifacts_root(out: Path) -> str:
     """The address under which a folder's own store keeps files."""
     return (out.resolve() / ARTIFACTS_NAME).as_uri()
+
+
+def runs_page(experiment_id: str, metric: str, ascending: bool) -> str:
+    """What follows a server's address in a link to an experiment's runs, the best first."""
+    query = {
+        "workflowType": "machine_learning",
+        "orderByKey": f"metrics.`{metric}`",
+        "orderByAsc": str(ascending).lower(),
+    }
+    return f"/#/experiments/{experiment_id}/runs?{urlencode(query)}"
 
 
 def without_password(text: str) -> str:

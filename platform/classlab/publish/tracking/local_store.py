@@ -7,12 +7,14 @@ import sys
 from collections.abc import Callable
 from contextlib import closing
 from datetime import datetime
+from importlib.metadata import version
 from pathlib import Path
 
 from mlflow import MlflowClient
 from mlflow.exceptions import MlflowException
 from sqlalchemy import Pool, event
 
+from classlab.errors import UserError
 from classlab.publish.tracking.address import ARTIFACTS_NAME, STORE_NAME, artifacts_root, sqlite_uri
 from classlab.store.folders import scratch
 
@@ -41,9 +43,26 @@ def open_store(out: Path, warn: Callable[[str], None]) -> MlflowClient:
         except MlflowException as error:
             if "out-of-date database schema" not in str(error):
                 raise
-        shutil.copy2(path, _aside(path, "before-upgrade"))
-        subprocess.run([sys.executable, "-m", "mlflow", "db", "upgrade", sqlite_uri(path)], check=True)
+        _upgrade(path, folder / STORE_NAME)
         return MlflowClient(sqlite_uri(path))
+
+
+def _upgrade(path: Path, trial: Path) -> None:
+    """On a copy, since MLflow also calls a store out of date that is too new for any upgrade."""
+    shutil.copy2(path, trial)
+    command = [sys.executable, "-P", "-m", "mlflow", "db", "upgrade", sqlite_uri(trial)]
+    done = subprocess.run(command, capture_output=True)
+    if done.returncode:
+        reason = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        problem = (
+            f"is from a newer MLflow than this one, {version('mlflow')}. Upgrade MLflow, or move"
+            if "locate revision" in reason
+            else f"cannot be upgraded to MLflow {version('mlflow')} ({reason[:200]}). Move"
+        )
+        raise UserError(f"{path} {problem} that file away to have it rebuilt from the record.")
+    shutil.copy2(path, _aside(path, "before-upgrade"))
+    with closing(sqlite3.connect(trial)) as source, closing(sqlite3.connect(path, timeout=60)) as target:
+        source.backup(target)  # In place, since MLflow already has the file open.
 
 
 def _aside(path: Path, reason: str) -> Path:
@@ -52,15 +71,19 @@ def _aside(path: Path, reason: str) -> Path:
 
 def _create(path: Path, root: str) -> Path:
     """Its hundreds of migrations need not each wait for the disk, since no one uses it until it is whole."""
+    opened: list[sqlite3.Connection] = []
 
     def hurry(connection: sqlite3.Connection, _: object) -> None:
         connection.execute("PRAGMA synchronous = OFF")
+        opened.append(connection)
 
     event.listen(Pool, "connect", hurry)
     try:
         MlflowClient(sqlite_uri(path)).search_experiments()
     finally:
         event.remove(Pool, "connect", hurry)
+        for connection in opened:  # MLflow keeps them open, and Windows renames no open file.
+            connection.close()
     with closing(sqlite3.connect(path)) as connection, connection:  # This commit does wait.
         # MLflow points its Default experiment at the working folder.
         connection.execute("UPDATE experiments SET artifact_location = ?", (f"{root}/0",))

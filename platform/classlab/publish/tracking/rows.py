@@ -1,33 +1,40 @@
 """Rows of the summary -> what their MLflow runs hold."""
 
+import getpass
 import json
 import math
+import os
 import re
 import time
 from collections.abc import Mapping
 from typing import Any
 
+import yaml
+
 from classlab import metrics
 from classlab.analysis import Analysis
 from classlab.digest import digest
-from classlab.records import Failure
-from classlab.store.runs import Run
+from classlab.publish.tracking.address import without_password
+from classlab.store.runs import ERROR_TAG, STANDING_TAG, USER_TAG, Run
 from classlab.store.stored import Block, Row, StoredStudy
+from classlab.study.tracking import Tracking
 
 MOST_RUNS_WITH_REPORT = 20
 
 _KEYS = ("dataset", "method", "train_fraction")
+_ROLES = ("target", "group", "case", "time", "order", "window", "stride")
+_THE_DATA_ITSELF = ("data", "X", "y", "groups", "loaded")
 _MOST_SPLITS = 200
 _MOST_CHARACTERS = 5000
 
 
 def run_key(block: Block, row: Row) -> str:
-    """What identifies a row's run within its experiment."""
+    """What identifies a row's run within its study."""
     return digest(block.dataset, row.method, block.train_fraction, row.key)
 
 
 def runs_of(study: StoredStudy, analysis: Analysis, version: int, known: set[str]) -> list[Run]:
-    """A run a row. The report goes with the best of those that are not among the `known` keys."""
+    """A run a row. The report goes with each winner, and the best that are not among the `known` keys."""
     pairs = [(block, row) for block in study.blocks for row in block.rows]
     summary = analysis.summary.to_dict("records")
     merit = (metrics.direction(study.metric) * analysis.summary[study.metric]).fillna(-math.inf).tolist()
@@ -35,13 +42,16 @@ def runs_of(study: StoredStudy, analysis: Analysis, version: int, known: set[str
     with_report = set(sorted(new, key=lambda index: -merit[index])[:MOST_RUNS_WITH_REPORT])
     by_split = {name: analysis.scores[name].to_numpy() for name in ("accuracy", study.metric)}
     places = analysis.scores.groupby(list(_KEYS), sort=False).indices
+    winners = {(v.dataset, v.best, v.train_fraction): v.best_score_corrected for v in analysis.verdicts}
+    config = yaml.safe_load(study.config)
+    tracking, user = Tracking.of(config), _user()
     runs = []
     for index, ((block, row), line) in enumerate(zip(pairs, summary, strict=True)):
-        swept, is_ok = study.methods[row.method].swept, line["status"] == "ok"
-        splits = places[block.dataset, row.method, block.train_fraction][:_MOST_SPLITS]
-        numbers = {
-            str(k): v for k, v in line.items() if k not in (*_KEYS, "n_splits", *swept) and _is_number(v)
-        }
+        place, is_ok = (block.dataset, row.method, block.train_fraction), line["status"] == "ok"
+        scores = line | {f"{study.metric}_corrected": winners.get(place)}
+        settings = (*_KEYS, "n_splits", *study.methods[row.method].swept)
+        numbers = {str(k): v for k, v in scores.items() if k not in settings and _is_number(v)}
+        splits = places[place][:_MOST_SPLITS]
         runs.append(
             Run(
                 key=run_key(block, row),
@@ -49,11 +59,12 @@ def runs_of(study: StoredStudy, analysis: Analysis, version: int, known: set[str
                 status="FINISHED" if is_ok else "FAILED",
                 name=_name(study, block, row),
                 milliseconds=int(time.time() * 1000),
-                parameters=_texts(_parameters(study, block, row)),
-                tags=_texts(_tags(study, block, row, is_ok)),
+                parameters=_texts(_parameters(study, block, row) | _data_keys(study, block.dataset, config)),
+                tags=_texts({USER_TAG: user, **_tags(study, line), **tracking.tags}),
                 metrics={safe_key(name): float(value) for name, value in numbers.items() if is_ok},
                 by_split={f"split_{name}": v[splits].tolist() for name, v in by_split.items() if is_ok},
-                with_report=index in with_report,
+                with_report=place in winners or index in with_report,
+                experiment=tracking.experiment,
             )
         )
     return runs
@@ -61,6 +72,13 @@ def runs_of(study: StoredStudy, analysis: Analysis, version: int, known: set[str
 
 def _is_number(value: Any) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool) and math.isfinite(value)
+
+
+def _user() -> str:
+    try:
+        return os.environ.get("MLFLOW_TRACKING_USERNAME") or getpass.getuser()
+    except (OSError, KeyError, ImportError):  # A container may run as a number with no name.
+        return "unknown"
 
 
 def _name(study: StoredStudy, block: Block, row: Row) -> str:
@@ -84,17 +102,27 @@ def _parameters(study: StoredStudy, block: Block, row: Row) -> dict[str, Any]:
     }
 
 
-def _tags(study: StoredStudy, block: Block, row: Row, is_ok: bool) -> dict[str, Any]:
-    tags = {
-        "dataset": block.dataset,
-        "method": study.methods[row.method].family,
+def _data_keys(study: StoredStudy, dataset: str, config: Mapping[str, Any]) -> dict[str, Any]:
+    """What was found in the data, under what the config says, whose interpolations are unresolved."""
+    written = config["dataset"][dataset]
+    if not isinstance(written, Mapping):  # One interpolation stands for all its keys.
+        return {}
+    keys = {role: study.datasets[dataset].reading.get(role) for role in _ROLES} | dict(written)
+    return {f"dataset.{k}": v for k, v in keys.items() if v is not None and k not in _THE_DATA_ITSELF}
+
+
+def _tags(study: StoredStudy, line: Mapping[Any, Any]) -> dict[str, Any]:
+    return {
+        "study": study.name,
+        "dataset": line["dataset"],
+        "method": study.methods[line["method"]].family,
+        STANDING_TAG: line["standing"],
         "mlflow.source.name": "classlab",
+        "classlab.metric": study.metric,
         "classlab.version": study.provenance["versions"]["classlab"],
-        "classlab.data": study.provenance["data"][block.dataset],
+        "classlab.data": study.provenance["data"][line["dataset"]],
+        **({} if line["status"] == "ok" else {ERROR_TAG: line["error"]}),
     }
-    if not is_ok:
-        tags["classlab.error"] = next((fit.message for fit in row.fits() if isinstance(fit, Failure)), "")
-    return tags
 
 
 def safe_key(name: str) -> str:
@@ -107,4 +135,4 @@ def _texts(values: Mapping[str, Any]) -> dict[str, str]:
     def text(value: Any) -> str:
         return json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list) else str(value)
 
-    return {safe_key(name): text(value)[:_MOST_CHARACTERS] for name, value in values.items()}
+    return {safe_key(name): without_password(text(v))[:_MOST_CHARACTERS] for name, v in values.items()}

@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
+from classlab.errors import UserError
 from classlab.lifetime import obey_parent
 from classlab.publish.tracking.address import artifacts_root, team_uri
 from classlab.store.database import connect
@@ -20,7 +21,7 @@ class Service:
 
     def __init__(self, out: Path, replies: IO[str]) -> None:
         self.out, self.replies = out, replies
-        self.state: dict[str, Any] = {"warnings": [], "error": None}
+        self.state: dict[str, Any] = {"warnings": []}
         self.held = ExitStack()
 
     @cached_property
@@ -49,25 +50,39 @@ class Service:
     def add_reports(self) -> None:
         """Attach the files that have been drawn since `add_runs`."""
         self.sync.add_reports()
+        self.state |= {"refused": self.sync.refused, "pages": self.sync.pages()}
 
-    def add_model(self, study: str, run_key: str, path: str) -> None:
-        """Log a model file with the run that it came from."""
-        from classlab.publish.tracking.models import log_model
+    def add_model(
+        self,
+        study: str,
+        run_key: str,
+        path: str,
+        reading: dict[str, Any],
+        labels: list[str],
+        modules: list[str],
+    ) -> None:
+        """Log a model file with the run that it came from, after a sync."""
+        from classlab.publish.tracking.models import log_model, signature
 
-        self.state["model_uri"] = log_model(self.client, study, run_key, Path(path))
+        if study in self.sync.refused:
+            raise RuntimeError("it did not take the study")
+        experiments = [experiment for experiment in self.sync.experiments if experiment.study == study]
+        home = next((e for e in experiments if any(run.key == run_key for run in e.runs)), experiments[-1])
+        self.state["model_uri"] = log_model(home, run_key, path, signature(reading, labels), modules)
 
     def reply(self) -> None:
         """Say how the orders since the last reply went."""
         self.held.close()
         print(json.dumps(self.state), file=self.replies, flush=True)
-        self.state["warnings"].clear()
-        self.state["error"] = None
+        self.state = {"warnings": []}
 
     def obey(self, order: str, arguments: dict[str, Any]) -> None:
         """Carry out one order."""
         try:
-            if order == "reply" or not self.state["error"]:
+            if order == "reply" or not self.state.keys() & {"error", "obstacle"}:
                 getattr(self, order)(**arguments)
+        except UserError as error:  # Trying again will not help.
+            self.state["obstacle"] = str(error)
         except Exception as error:  # Whatever MLflow or the network does, the study stands.
             self.state["error"] = f"{type(error).__name__}: {error}"
 

@@ -1,23 +1,21 @@
-"""Adds to an MLflow store whatever the record has and it lacks. Nothing there is ever removed."""
+"""Brings an MLflow store up to date with the record, study by study. No run there is ever removed."""
 
-import math
 import sqlite3
 from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from mlflow import MlflowClient
-from mlflow.entities import Metric, Param, ViewType
 from mlflow.exceptions import MlflowException
 
 from classlab.digest import digest
+from classlab.metrics import direction
+from classlab.publish.tracking.address import runs_page
+from classlab.publish.tracking.experiment import Experiment
 from classlab.store.folders import published
-from classlab.store.runs import Run, read_config, read_runs, run_states
-
-KEY_TAG = "classlab.key"
-
-_STATE_TAG = "classlab.synced"
-_REPORT_TAG = "classlab.report"
+from classlab.store.runs import Run, read_config, read_runs, study_names
 
 
 class Sync:
@@ -27,80 +25,69 @@ class Sync:
         self, client: MlflowClient, record: sqlite3.Connection, out: Path, artifacts: str | None
     ) -> None:
         self.client, self.record, self.out, self.artifacts = client, record, out, artifacts
-        self._owed_reports: list[tuple[str, Run, str]] = []
-        self._synced: dict[str, str] = {}
+        self.experiments: list[Experiment] = []
+        self.refused: dict[str, str] = {}
+        """The error of each study that the store did not take."""
+        self._homes: dict[str, str] = {}
+        """The experiment that each study's latest version names."""
 
     def add_runs(self, current: str | None) -> None:
         """Catch up on every study. A deleted experiment comes back only if it is the one just run."""
-        for study, state in run_states(self.record).items():
-            experiment = self._experiment(study)
-            if experiment.lifecycle_stage == "deleted":
-                if study != current:
-                    continue
-                self.client.restore_experiment(experiment.experiment_id)
-            if experiment.tags.get(_STATE_TAG) != state:
-                self._add_study(study, experiment.experiment_id)
-                self._synced[experiment.experiment_id] = state
+        self.client.search_experiments(max_results=1)  # A server that is down fails once, not once a study.
+        for study in study_names(self.record):
+            groups: dict[str, list[Run]] = {}
+            for run in sorted(read_runs(self.record, study), key=lambda run: run.version):
+                self._homes[study] = run.experiment or study
+                groups.setdefault(self._homes[study], []).append(run)
+            for name, runs in groups.items():
+                with self._alone(study, name):
+                    self._add(study, name, runs, restore=study == current and name == self._homes[study])
 
     def add_reports(self) -> None:
-        """Attach the pages and figures, once they are drawn, and mark the studies as complete."""
-        for study, run, run_id in self._owed_reports:
-            version, files = published(self.record, study)
-            folder = self.out / study
-            if version >= run.version and (folder / "report.html").is_file():
-                self.client.log_artifact(run_id, str(folder / "report.html"))
-                if any(file.startswith("figures/") for file in files):
-                    self.client.log_artifacts(run_id, str(folder / "figures"), "figures")
-                self.client.set_tag(run_id, _REPORT_TAG, "report.html")
-            else:
-                self._synced.pop(self._experiment(study).experiment_id, None)
-        for experiment_id, state in self._synced.items():
-            self.client.set_experiment_tag(experiment_id, _STATE_TAG, state)
+        """Attach the pages and figures, once they are drawn."""
+        for experiment in self.experiments:
+            with self._alone(study := experiment.study, experiment.entity.name):
+                experiment.add_report(self.out / study, *published(self.record, study))
 
-    def _experiment(self, study: str) -> Any:
-        if (found := self.client.get_experiment_by_name(study)) is not None:
-            return found
+    def pages(self) -> dict[str, str]:
+        """Where MLflow's UI lists each study's runs, the latest study first."""
+        pages = {}
+        for experiment in self.experiments:
+            if experiment.entity.name == self._homes[experiment.study]:
+                metric = experiment.runs[-1].tags.get("classlab.metric", "accuracy")
+                pages[experiment.study] = runs_page(experiment.id, metric, direction(metric) < 0)
+        return pages
+
+    @contextmanager
+    def _alone(self, study: str, name: str) -> Iterator[None]:
+        """What fails holds up no other study. An experiment that a study has left is retried in silence."""
         try:
-            self.client.create_experiment(study, self.artifacts and f"{self.artifacts}/{digest(study)[:12]}")
+            yield
+        except Exception as error:
+            if name == self._homes[study]:
+                self.refused[study] = str(error)
+
+    def _add(self, study: str, name: str, runs: list[Run], restore: bool) -> None:
+        entity = self._entity(name)
+        if entity.lifecycle_stage == "deleted":
+            if not restore:
+                return
+            self.client.restore_experiment(entity.experiment_id)
+        experiment = Experiment(
+            self.client, entity, study, runs, cache(partial(read_config, self.record, study))
+        )
+        experiment.add_runs()
+        self.experiments.append(experiment)
+
+    def _entity(self, name: str) -> Any:
+        if (found := self.client.get_experiment_by_name(name)) is not None:
+            return found
+        location = self.artifacts and f"{self.artifacts}/{digest(name)[:12]}"
+        try:  # Without its kind, MLflow opens an experiment on the page for traces.
+            self.client.create_experiment(
+                name, location, {"mlflow.experimentKind": "custom_model_development"}
+            )
         except MlflowException as error:
             if error.error_code != "RESOURCE_ALREADY_EXISTS":  # A colleague's command may have just made it.
                 raise
-        return self.client.get_experiment_by_name(study)
-
-    def _add_study(self, study: str, experiment_id: str) -> None:
-        present = {found.data.tags.get(KEY_TAG): found for found in self._runs(experiment_id)}
-        configs: dict[int, str] = {}
-        for run in read_runs(self.record, study):
-            found = present.get(run.key)
-            if found is None:
-                tags = {**run.tags, KEY_TAG: run.key}
-                found = self.client.create_run(experiment_id, run.milliseconds, tags, run.name)
-            if found.info.lifecycle_stage != "active":
-                continue
-            if found.info.status not in (run.status, "FINISHED"):
-                if run.version not in configs:
-                    configs[run.version] = read_config(self.record, study, run.version)
-                self._complete(found, run, configs[run.version])
-            if run.with_report and _REPORT_TAG not in found.data.tags:
-                self._owed_reports.append((study, run, found.info.run_id))
-
-    def _runs(self, experiment_id: str) -> Iterator[Any]:
-        token = None
-        while True:
-            page = self.client.search_runs([experiment_id], run_view_type=ViewType.ALL, page_token=token)
-            yield from page
-            if not (token := page.token):
-                return
-
-    def _complete(self, found: Any, run: Run, config: str) -> None:
-        """Safe to repeat after a kill: MLflow ignores a parameter or a metric point that it already has."""
-        run_id, at = found.info.run_id, run.milliseconds
-        points = [Metric(name, value, at, 0) for name, value in run.metrics.items()]
-        for name, values in run.by_split.items():
-            points += [Metric(name, v, at, split) for split, v in enumerate(values) if math.isfinite(v)]
-        parameters = [Param(k, v) for k, v in run.parameters.items() if k not in found.data.params]
-        self.client.log_text(run_id, config, "config.yaml")  # First, since it reads the whole run back.
-        self.client.log_batch(run_id, points, parameters)
-        if run.status == "FINISHED" and "classlab.error" in found.data.tags:
-            self.client.delete_tag(run_id, "classlab.error")
-        self.client.set_terminated(run_id, run.status, at)
+        return self.client.get_experiment_by_name(name)

@@ -9,6 +9,7 @@ import logging
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from types import TracebackType
@@ -22,8 +23,7 @@ class Tracker:
 
     def __init__(self, out: Path, local: bool = False) -> None:
         self.uri = None if local else team_uri()
-        self.is_complete = True
-        """Whether MLflow has all that it was sent."""
+        self._said: set[str] = set()
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "classlab.publish.tracking.service", str(out.absolute())],
@@ -51,8 +51,8 @@ class Tracker:
             self._process.stdin.write(json.dumps([order, arguments]).encode() + b"\n")
             self._process.stdin.flush()
 
-    def wait(self) -> dict[str, Any]:
-        """Wait until all orders are done; pass on their warnings, and return their replies."""
+    def wait(self, advice: str = "Nothing is lost: the next run or report catches it up.") -> dict[str, Any]:
+        """Wait until all orders are done; warn of what went wrong, once, and return their replies."""
         assert self._process.stdout
         self.send("reply")
         if line := self._process.stdout.readline():
@@ -61,12 +61,25 @@ class Tracker:
             self._errors.seek(0)
             last_words = self._errors.read().decode(errors="replace").strip().rpartition("\n")[2]
             reply = {"warnings": [], "error": last_words or "its process died"}
-        if reply["error"]:
-            self.is_complete = False
-            reply["warnings"].append(
-                f"MLflow at {self.uri or 'the result folder'} is not up to date ({reply['error'][:300]}). "
-                "Nothing is lost: the next run or report catches it up."
-            )
-        for warning in reply["warnings"]:
-            logging.getLogger("classlab").warning("%s", without_password(warning))
+        for warning in self._warnings(reply, advice):
+            if warning not in self._said:
+                self._said.add(warning)
+                logging.getLogger("classlab").warning("%s", warning)
         return reply
+
+    def _warnings(self, reply: dict[str, Any], advice: str) -> Iterator[str]:
+        def brief(error: str) -> str:
+            return " ".join(without_password(error).split())[:300]
+
+        store = f"MLflow at {without_password(self.uri or 'the result folder')}"
+        yield from reply["warnings"]
+        if refused := reply.get("refused"):
+            names, reason = ", ".join(map(repr, refused)), brief(next(iter(refused.values())))
+            yield (
+                f"{store} did not take {names} ({reason}). If that experiment is someone else's, or its "
+                "name is not allowed, run the study again with mlflow.experiment=NAME: nothing is refitted."
+            )
+        if "obstacle" in reply:
+            yield f"Nothing was logged to MLflow. {reply['obstacle']}"
+        if "error" in reply:
+            yield f"{store} is not up to date ({brief(reply['error'])}). {advice}"

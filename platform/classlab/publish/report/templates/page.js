@@ -30,3 +30,14 @@ function filterBy(input) {
 
 for (const heading of document.querySelectorAll("th")) heading.addEventListener("click", () => sortBy(heading));
 for (const input of document.querySelectorAll(".table input")) input.addEventListener("input", () => filterBy(input));
+
+// MLflow shows the page in a sandboxed frame, where following even a link within it is refused.
+for (const link of document.querySelectorAll('a[href^="#"]')) {
+  link.addEventListener("click", (event) => {
+    if (window.parent === window) return;
+    event.preventDefault();
+    const target = document.getElementById(link.hash.slice(1));
+    const padding = parseFloat(getComputedStyle(document.documentElement).scrollPaddingTop);
+    window.scrollBy(0, target.getBoundingClientRect().top - padding); // scrollIntoView would move MLflow's page too.
+  });
+}
