@@ -1,6 +1,6 @@
 """Time classlab beside its peers, and print a Markdown table per suite.
 
-python benchmarks/run.py [SUITE ...] [--only PATTERN] [--cpu-time]
+python benchmarks/run.py [SUITE ...] [--only PATTERN] [--cpu-time] [--peers PYTHON | --alone]
 """
 
 import argparse
@@ -39,6 +39,8 @@ def duration(seconds: float) -> str:
 
 
 def table_row(race: Race, ours: dict[str, Any], peers: dict[str, dict[str, Any]]) -> str:
+    if not peers:
+        return f"| {race.name} | {duration(ours['seconds'])} | | | | {ours['megabytes']:.0f} |"
     ratios = {name: peer["seconds"] / ours["seconds"] for name, peer in peers.items()}
     fastest = min(ratios, key=ratios.__getitem__)
     goals = [("", ratios[fastest], race.target)]
@@ -53,7 +55,7 @@ def table_row(race: Race, ours: dict[str, Any], peers: dict[str, dict[str, Any]]
     )
 
 
-def run_suite(suite: str, only: str, clock: str) -> list[str]:
+def run_suite(suite: str, only: str, clock: str, pythons: dict[str, Path]) -> list[str]:
     module = importlib.import_module(f"races.{suite}")
     races = {index: race for index, race in enumerate(module.RACES) if re.search(only, race.name)}
     environment = {k: v for k, v in os.environ.items() if not k.startswith("OPENBLAS_")}
@@ -62,12 +64,12 @@ def run_suite(suite: str, only: str, clock: str) -> list[str]:
     with tempfile.TemporaryDirectory() as folder:
         for index, race in races.items():
             Path(folder, f"{index}.inputs").write_bytes(pickle.dumps(race.inputs()))
-        for side, python in {"ours": sys.executable, "peers": peers_python()}.items():
+        for side, python in pythons.items():
             command = [python, HERE / "contestant.py", suite, side, clock, folder]
             subprocess.run(command, env=environment, stdout=sys.stderr, check=True)
 
         def read(index: int, side: str) -> Any:
-            return pickle.loads(Path(folder, f"{index}.{side}").read_bytes())
+            return pickle.loads(Path(folder, f"{index}.{side}").read_bytes()) if side in pythons else {}
 
         return [table_row(race, read(i, "ours")["classlab"], read(i, "peers")) for i, race in races.items()]
 
@@ -78,10 +80,15 @@ def main() -> int:
     parser.add_argument("suites", nargs="*", default=suites, help=f"of: {', '.join(suites)}")
     parser.add_argument("--only", default="", help="run the rows whose name matches this pattern")
     parser.add_argument("--cpu-time", action="store_true", help="steadier than wall time on a busy machine")
+    parser.add_argument("--peers", type=Path, help="a Python that has the peers already")
+    parser.add_argument("--alone", action="store_true", help="time classlab only")
     options = parser.parse_args()
+    pythons = {"ours": Path(sys.executable)}
+    if not options.alone:
+        pythons["peers"] = (options.peers or peers_python()).absolute()
     status = 0
     for suite in options.suites:
-        rows = run_suite(suite, options.only, "process_time" if options.cpu_time else "perf_counter")
+        rows = run_suite(suite, options.only, "process_time" if options.cpu_time else "perf_counter", pythons)
         print(f"### {suite}\n\n| work | classlab | fastest peer | ratio | target | MB, ours / peer |")
         print("| --- | --: | --: | --: | --- | --: |", *rows, "", sep="\n", flush=True)
         status |= any("answers differ" in row for row in rows)

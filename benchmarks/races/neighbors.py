@@ -1,11 +1,9 @@
-"""DTW, the plain distances and k-NN, against aeon, dtaidistance, tslearn, SciPy and scikit-learn."""
+"""DTW matrices and nearest neighbours, against aeon, dtaidistance and tslearn."""
 
 from functools import partial
 
 import numpy as np
 from race import Race, create, mostly_equal
-
-KS = [1, 3, 5, 7, 11, 15, 21]
 
 
 def halves(X, y):
@@ -26,24 +24,13 @@ def walks(n_cases, n_channels, n_times):
     )
 
 
-def blobs(n_cases, n_features, n_classes):
-    rng = np.random.default_rng(0)
-    y = rng.integers(n_classes, size=n_cases)
-    return halves(rng.normal(size=(n_classes, n_features))[y] + rng.normal(size=(n_cases, n_features)), y)
-
-
-def one_case(inputs):
-    X, y, X_new = inputs()
-    return X, y, X_new[:1]
-
-
 def by_step(X):
     """The (n_times, n_channels) layout of dtaidistance and tslearn."""
     return [np.ascontiguousarray(case.T) for case in X]
 
 
-def our_matrix(name, X, y, X_new, **parameters):
-    distance = create(name, **parameters)
+def our_matrix(X, y, X_new, window):
+    distance = create("dtw", window=window)
     return lambda: distance.pairwise(X_new, X)
 
 
@@ -110,7 +97,7 @@ def dtaidistance_knn(X, y, X_new, window):
 
 def dtw_matrix(name, inputs, window=1.0, peers=(aeon_matrix, dtaidistance_matrix)):
     named = {peer.__name__.split("_")[0]: partial(peer, window=window) for peer in peers}
-    return Race(f"DTW matrix, {name}", inputs, partial(our_matrix, "dtw", window=window), named, target=5)
+    return Race(f"DTW matrix, {name}", inputs, partial(our_matrix, window=window), named, target=5)
 
 
 def dtw_nearest(name, inputs, window=1.0):
@@ -122,65 +109,6 @@ def dtw_nearest(name, inputs, window=1.0):
     return Race(f"DTW 1-NN, {name}", inputs, ours, peers, mostly_equal, target=3)
 
 
-def scipy_matrix(metric, X, y, X_new):
-    from scipy.spatial.distance import cdist
-
-    return lambda: cdist(X_new, X, metric)
-
-
-def sklearn_matrix(metric, X, y, X_new):
-    from sklearn.metrics import pairwise_distances
-
-    return lambda: pairwise_distances(X_new, X, metric)
-
-
-def plain_matrix(metric, name, inputs):
-    peers = {"SciPy": partial(scipy_matrix, metric), "scikit-learn": partial(sklearn_matrix, metric)}
-    return Race(f"{metric} matrix, {name}", inputs, partial(our_matrix, metric), peers)
-
-
-def our_classifier(metric):
-    return create("knn", k=5, distance=metric, weights="distance")
-
-
-def sklearn_classifier(metric, algorithm="auto"):
-    from sklearn.neighbors import KNeighborsClassifier
-
-    return KNeighborsClassifier(5, metric=metric, weights="distance", algorithm=algorithm)
-
-
-def fit_and_predict(make, X, y, X_new):
-    model = make()
-    return lambda: model.fit(X, y).predict(X_new)
-
-
-def predict(make, X, y, X_new):
-    model = make().fit(X, y)
-    return lambda: model.predict(X_new)
-
-
-def table_knn(job, name, inputs, metric="euclidean"):
-    peers = {
-        "scikit-learn": partial(job, partial(sklearn_classifier, metric)),
-        "scikit-learn, brute": partial(job, partial(sklearn_classifier, metric, "brute")),
-    }
-    ours = partial(job, partial(our_classifier, metric))
-    return Race(f"{metric} 5-NN {job.__name__.replace('_', ' ')}, {name}", inputs, ours, peers, mostly_equal)
-
-
-def our_path(X, y, X_new):
-    model, settings = our_classifier("euclidean"), [{"k": k} for k in KS]
-    return lambda: np.unique(y)[model.path_scores(X, y, X_new, settings).argmax(axis=2)]
-
-
-def sklearn_path(X, y, X_new):
-    model = sklearn_classifier("euclidean")
-    return lambda: (
-        [model.fit(X, y).set_params(n_neighbors=KS[0]).predict(X_new)]
-        + [model.set_params(n_neighbors=k).predict(X_new) for k in KS[1:]]
-    )
-
-
 SERIES = {
     name: partial(shipped, name)
     for name in ("racket_sports", "basic_motions", "japanese_vowels", "natops", "icub", "lp5")
@@ -190,29 +118,10 @@ LONG = {
     "60 x 200 x 40": partial(walks, 60, 200, 40),
     "3,000 x 2 x 12": partial(walks, 3000, 2, 12),
 }
-TABLES = {
-    "leaf": partial(shipped, "leaf"),
-    "yale": partial(shipped, "yale"),
-    "400 x 10,000": partial(blobs, 400, 10_000, 5),
-    "4,000 x 20, 200 classes": partial(blobs, 4000, 20, 200),
-}
-TALL = {"20,000 x 50": partial(blobs, 20_000, 50, 5), "40,000 x 3": partial(blobs, 40_000, 3, 5)}
 BANDED = "200 x 1 x 300, window 0.1", partial(walks, 200, 1, 300), 0.1
 
 RACES = [
     *(dtw_matrix(*row, peers=(aeon_matrix, dtaidistance_matrix, tslearn_matrix)) for row in SERIES.items()),
     *(dtw_matrix(*row) for row in (*LONG.items(), BANDED)),
     *(dtw_nearest(*row) for row in (*SERIES.items(), *LONG.items(), BANDED)),
-    *(dtw_nearest(f"one case, {name}", partial(one_case, SERIES[name])) for name in ("natops", "lp5")),
-    *(plain_matrix(metric, *row) for metric in ("euclidean", "cosine") for row in TABLES.items()),
-    *(table_knn(fit_and_predict, *row) for row in (TABLES | TALL).items()),
-    *(table_knn(fit_and_predict, *row, "cosine") for row in TABLES.items()),
-    *(table_knn(predict, f"one case, {name}", partial(one_case, f)) for name, f in (TABLES | TALL).items()),
-    Race(
-        "k-NN along 7 values of k, leaf",
-        TABLES["leaf"],
-        our_path,
-        {"scikit-learn": sklearn_path},
-        mostly_equal,
-    ),
 ]

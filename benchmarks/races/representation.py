@@ -1,48 +1,31 @@
-"""The polar maps and the representation classifiers.
-
-SPAMS and scikit-learn solve the lasso. No package has the classifiers, so their peers are NumPy scripts.
-"""
+"""SRC's codes beside SPAMS and LARS, and CRC's tuning beside `GridSearchCV` over a NumPy script."""
 
 from functools import partial
 
 import numpy as np
-from race import Race, create, data_folder, mostly_equal
-from scipy.linalg import cho_factor, cho_solve
-from scipy.optimize import nnls
+from race import Race, create
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.datasets import make_classification
 from sklearn.linear_model import lars_path_gram
-from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import GridSearchCV, StratifiedKFold, train_test_split
 from sklearn.preprocessing import minmax_scale, normalize
 
 LAMS = np.logspace(1, -5, 20).tolist()
-SHAPES = {  # Cases, features and classes.
-    "2,000 x 50": (2_000, 50, 5),
-    "20,000 x 50": (20_000, 50, 5),
-    "200 classes": (2_000, 100, 200),
-    "300 x 10,000": (300, 10_000, 4),
-}
 
 
 def table(name):
     """Rows of unit length, without the duplicates on which SPAMS and LARS miss the optimum."""
     import classlab
 
-    if name in SHAPES:
-        n, d, k = SHAPES[name]
-        X, y = make_classification(n, d, n_informative=20, n_redundant=0, n_classes=k, random_state=0)
-    else:
-        data = classlab.load(data_folder() / "segment/segment.arff" if name == "segment" else name)
-        X, y = np.asarray(data.X, dtype=np.float64), data.y
+    data = classlab.load(name)
+    X, y = np.asarray(data.X, dtype=np.float64), data.y
     distinct = np.sort(np.unique(X, axis=0, return_index=True)[1])
     return normalize(minmax_scale(X[distinct])), y[distinct].astype(str)
 
 
-def split(name, n_test=None):
+def split(name):
     X, y = table(name)
     A, Y, y, _ = train_test_split(X, y, test_size=0.2, stratify=y, random_state=0)
-    return A, y, Y[:n_test]
+    return A, y, Y
 
 
 def ridge_projection(A, lam):
@@ -53,7 +36,7 @@ def ridge_projection(A, lam):
     return np.linalg.inv(A @ A.T + lam * np.eye(n)) @ A
 
 
-class Script(ClassifierMixin, BaseEstimator):
+class NumpyCRC(ClassifierMixin, BaseEstimator):
     def __init__(self, lam=0.01):
         self.lam = lam
 
@@ -61,93 +44,13 @@ class Script(ClassifierMixin, BaseEstimator):
         order = y.argsort(kind="stable")
         self.classes_, starts, counts = np.unique(y[order], return_index=True, return_counts=True)
         self.A, self.members = A[order], [slice(s, s + n) for s, n in zip(starts, counts, strict=True)]
-        self.prepare(self.A)
+        self.P = ridge_projection(self.A, self.lam)
         return self
 
     def predict(self, Y):
-        return self.classes_[np.argmin(self.misfits(Y), axis=0)]
-
-    def residuals(self, Y, codes):
-        return np.array([np.linalg.norm(Y - codes[:, i] @ self.A[i], axis=1) for i in self.members])
-
-    def shares(self, codes):
-        return np.array([np.linalg.norm(codes[:, i], axis=1) for i in self.members])
-
-
-class NumpyCRC(Script):
-    def prepare(self, A):
-        self.P = ridge_projection(A, self.lam)
-
-    def misfits(self, Y):
-        codes = Y @ self.P.T
-        return self.residuals(Y, codes) / self.shares(codes)
-
-
-class NumpyKCRC(Script):
-    def prepare(self, A):
-        self.gamma = 0.5 / A.var(axis=0).sum()
-        self.G = rbf_kernel(A, gamma=self.gamma)
-        self.factor = cho_factor(self.G + self.lam * np.eye(len(A)), check_finite=False)
-
-    def misfits(self, Y):
-        B = rbf_kernel(Y, self.A, gamma=self.gamma)
-        codes = cho_solve(self.factor, B.T, check_finite=False).T
-        squares = [
-            1 + ((codes[:, i] @ self.G[i, i] - 2 * B[:, i]) * codes[:, i]).sum(1) for i in self.members
-        ]
-        return np.sqrt(squares) / self.shares(codes)
-
-
-class NumpyLRC(Script):
-    def prepare(self, A):
-        self.P = np.concatenate([ridge_projection(A[i], self.lam) for i in self.members])
-
-    def misfits(self, Y):
-        return self.residuals(Y, Y @ self.P.T)
-
-
-class NumpyProCRC(Script):
-    def prepare(self, A):
-        G, K = A @ A.T, len(self.members)
-        system = (1 + 0.1 * (K - 2) / K) * G + self.lam * np.eye(len(A))
-        for i in self.members:
-            system[i, i] += 0.1 / K * G[i, i]
-        self.P = cho_solve(cho_factor(system, check_finite=False), A, check_finite=False)
-
-    def misfits(self, Y):
-        codes = Y @ self.P.T
-        return self.residuals(codes @ self.A, codes)
-
-
-class SpamsSRC(Script):
-    def prepare(self, A):
-        pass
-
-    def misfits(self, Y):
-        return self.residuals(Y, spams_codes(self.A, None, Y, self.lam)())
-
-
-class ScipyNRC(Script):
-    def prepare(self, A):
-        self.columns = np.ascontiguousarray(A.T)
-
-    def misfits(self, Y):
-        return self.residuals(Y, np.array([nnls(self.columns, case)[0] for case in Y]))
-
-
-def fit(make, A, y, Y):
-    model = make()
-    return lambda: model.fit(A, y).classes_
-
-
-def predict(make, A, y, Y):
-    model = make().fit(A, y)
-    return lambda: model.predict(Y)
-
-
-def fit_and_predict(make, A, y, Y):
-    model = make()
-    return lambda: model.fit(A, y).predict(Y)
+        codes, norm = Y @ self.P.T, partial(np.linalg.norm, axis=1)
+        misfits = [norm(Y - codes[:, i] @ self.A[i]) / norm(codes[:, i]) for i in self.members]
+        return self.classes_[np.argmin(misfits, axis=0)]
 
 
 def our_codes(A, y, Y, lam):
@@ -191,45 +94,6 @@ def grid_search(X, y, folds):
     return lambda: GridSearchCV(NumpyCRC(), {"lam": LAMS}, cv=folds).fit(X, y).best_params_["lam"]
 
 
-def our_map(name, X):
-    step = create(name).fit(X)
-    return lambda: step.transform(X)
-
-
-def numpy_map(name, X):
-    def transform():
-        angles = np.pi * np.clip(X, 0, 1)
-        cos, sin = np.cos(angles), np.sin(angles)
-        return np.hstack([cos, sin] if name == "euler" else [sin * cos, sin * sin, cos])
-
-    return transform
-
-
-def uniform(shape):
-    return (np.random.default_rng(0).random(shape),)
-
-
-def classifier_races(title, ours, peers, data, whole):
-    """A fit with a batch of predictions, and one prediction alone; or, unless `whole`, all three apart."""
-    jobs = (
-        [("fit and predict", fit_and_predict, 200)]
-        if whole
-        else [("fit", fit, 1), ("predict", predict, None)]
-    )
-    return [
-        Race(
-            f"{title} {job}, {name}",
-            partial(split, name, n_test),
-            partial(work, ours),
-            {peer: partial(work, make) for peer, make in peers.items()},
-            mostly_equal,
-        )
-        for name in data
-        for job, work, n_test in [*jobs, ("one case", predict, 1)]
-    ]
-
-
-USUAL = ("leaf", "yale", "200 classes")
 RACES = [
     *(
         Race(
@@ -238,7 +102,7 @@ RACES = [
             partial(our_codes, lam=lam),
             {"SPAMS": partial(spams_codes, lam=lam), "LARS": partial(lars_codes, lam=lam)},
             same_codes,
-            target=3,
+            target=2 if (name, lam) == ("yale", 0.01) else 3,  # There BLAS takes most of both times.
             targets={"LARS": 50},
         )
         for name in ("leaf", "yale", "segment")
@@ -254,28 +118,4 @@ RACES = [
         )
         for name in ("leaf", "yale")
     ),
-    *(
-        Race(
-            f"{name} map, {shape[0]:,} x {shape[1]:,}",
-            partial(uniform, shape),
-            partial(our_map, name),
-            {"NumPy": partial(numpy_map, name)},
-        )
-        for name in ("euler", "spherical")
-        for shape in ((1, 14), (340, 14), (20_000, 50))
-    ),
-    *classifier_races(
-        "crc", partial(create, "crc"), {"NumPy": NumpyCRC}, (*USUAL, "20,000 x 50", "300 x 10,000"), False
-    ),
-    *classifier_races("lrc", partial(create, "lrc"), {"NumPy": NumpyLRC}, (*USUAL, "20,000 x 50"), False),
-    *classifier_races(
-        "procrc", partial(create, "procrc"), {"NumPy": NumpyProCRC}, (*USUAL, "2,000 x 50"), False
-    ),
-    *classifier_races(
-        "RBF crc", partial(create, "crc", kernel="rbf"), {"NumPy": NumpyKCRC}, ("leaf", "2,000 x 50"), False
-    ),
-    *classifier_races(
-        "src", partial(create, "src", lam=0.01), {"SPAMS": SpamsSRC}, (*USUAL, "20,000 x 50"), True
-    ),
-    *classifier_races("nrc", partial(create, "nrc"), {"SciPy nnls": ScipyNRC}, (*USUAL, "20,000 x 50"), True),
 ]

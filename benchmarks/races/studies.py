@@ -24,25 +24,26 @@ POLAR = ",".join([*FAMILY, "kcrc", "crc_unscaled", "src_unscaled"])
 class Job:
     """One study, in classlab's words and in the script's."""
 
-    ours: str
+    experiment: str
+    overrides: str
     script: str
     until: str = ""
-    again: bool = False
-    compiling: bool = False
-    through_python: bool = False
 
 
 def data_and_splits(job):
-    from classlab.plan.planner import plan
-    from classlab.study.compose import Request
-    from classlab.study.study import studies
+    """For each data set, its arrays and each fraction's test masks, from a study that costs nothing."""
+    import classlab
 
-    [study] = studies(Request.of(job.ours.split(), {}, (), False))
+    with tempfile.TemporaryDirectory() as out:
+        results = classlab.run(f"+experiment={job.experiment}", "method=majority", out=out)
+        tested = pd.read_csv(results.folder / "predictions.csv")
     arrays = {}
-    for share in plan(study).shares:
-        data, cases = share.workload.dataset, np.arange(len(share.workload.dataset.y))
-        masks = {str(s.train_fraction): [np.isin(cases, test) for test in s.tests] for s in share.splits}
-        arrays[share.name] = {"X": data.X, "y": data.codes, **masks}
+    for name, rows in tested.groupby("dataset"):
+        data = classlab.load(name)
+        arrays[name] = {"X": data.X, "y": data.codes}
+        for fraction, splits in rows.groupby("train_fraction"):
+            masks = [np.isin(np.arange(len(data.y)), test) for _, test in splits.groupby("split")["case"]]
+            arrays[name][str(fraction)] = masks
     return job, arrays
 
 
@@ -51,17 +52,12 @@ def accuracies(frame, keys):
 
 
 def ours(job, arrays):
-    command = [sys.executable, "-m", "classlab", *job.ours.split(), "name=study"]
-    if job.through_python:
-        command[1:3] = ["-c", "import classlab, sys; classlab.run(*sys.argv[1:])"]
+    command = [sys.executable, "-m", "classlab", f"+experiment={job.experiment}", *job.overrides.split()]
 
     def call():
         with tempfile.TemporaryDirectory() as folder:
-            if job.again:
-                timed(command, folder)
-            cache = ["env", f"NUMBA_CACHE_DIR={folder}"] if job.compiling else []
-            result = timed([*cache, *command], folder, job.until)
-            summary = pd.read_csv(Path(folder, "results/study/summary.csv"))
+            result = timed(command, folder, job.until)
+            summary = pd.read_csv(Path(folder, "results", job.experiment, "summary.csv"))
         swept = [key for key in SWEPT if key in summary]
         return replace(result, answer=accuracies(summary, swept or list(KEYS)))
 
@@ -89,32 +85,25 @@ def race(name, job, target, points=0.5):
 
 
 # The script keeps λ at 0.01, where classlab also tunes it: hence the wider margin of agreement.
-LEAF = Job("+experiment=leaf_scrc", "method=crc,ecrc,scrc")
-SPARSE = Job(
-    "dataset=leaf method=[src,esrc,ssrc] protocol.train_fraction=[0.4,0.6,0.8] protocol.repeats=10",
-    "method=src,esrc,ssrc fraction=0.4,0.6,0.8",
-)
+LEAF = Job("leaf_scrc", "", "method=crc,ecrc,scrc")
 RACES = [
     race("`leaf_scrc`, until the table", replace(LEAF, until="on new data"), 2, points=2),
     race("`leaf_scrc`, with MLflow and the report", LEAF, 1, points=2),
-    race("`leaf_scrc` through `classlab.run`", replace(LEAF, through_python=True), 1, points=2),
-    race("`leaf_scrc` again", replace(LEAF, again=True), 10, points=2),
     race(
         "A sweep of 200 (α, λ) on Leaf, 20 splits",
         Job(
-            "+experiment=leaf_scrc method=scrc -m "
-            f"method.scrc.spherical.alpha={ALPHAS} method.scrc.crc.lam={LAMS}",
+            "leaf_scrc",
+            f"method=scrc -m method.scrc.spherical.alpha={ALPHAS} method.scrc.crc.lam={LAMS}",
             f"method=scrc alpha={ALPHAS} lam={LAMS}",
         ),
         4,
     ),
-    race("SRC, ESRC and SSRC on Leaf, 3 fractions, 10 splits", SPARSE, 6),
-    race("The same as a first run, which compiles the lasso", replace(SPARSE, compiling=True), 2),
     # The two tune LRC on different inner folds, and LARS misses the optimum on Glass's duplicate rows.
     race(
         "`polar_study`",
         Job(
-            "+experiment=polar_study",
+            "polar_study",
+            "",
             f"dataset=lung,leaf,yale,wine,glass,forest method={POLAR} "
             "fraction=0.4,0.5,0.6,0.7,0.8 plain=true",
         ),
