@@ -16,6 +16,7 @@ from classlab import data
 from classlab.contract import Labels
 from classlab.fit.answers import answers
 from classlab.fit.steps import through
+from classlab.publish.text import printable
 from classlab.store.model_file import read_model, write_model
 
 
@@ -66,8 +67,13 @@ class Model:
         return self.label(source, **options)["prediction"].to_numpy(dtype=str)
 
     def label(self, source: Any, **options: Any) -> pd.DataFrame:
-        """A row a case: `prediction`, a `score_LABEL` for each class, and `case` where cases have names."""
-        cases = data.read_new(Path(source) if isinstance(source, str) else source, self.reading, **options)
+        """A row a case: `prediction`, a `score_LABEL` for each class, what names it, `line` and `warning`.
+
+        What had to be assumed to read the cases is also summed up in one `UserWarning`.
+        """
+        cases = data.read_new(source, self.reading, **options)
+        if doubts := [printable(note.text) for note in cases.notes if note.level != "detail"]:
+            warnings.warn("\n".join(doubts), stacklevel=2)
         X = cases.X
         if self.imputer is not None and isinstance(X, pd.DataFrame):
             X = self.imputer.transform(X)
@@ -77,7 +83,7 @@ class Model:
         scores = np.eye(len(self.classes))[given.predictions] if given.scores is None else given.scores
         columns = {"prediction": self.classes[given.predictions]}
         columns |= {f"score_{label}": column for label, column in zip(self.classes, scores.T, strict=True)}
-        return pd.DataFrame(columns | ({} if cases.names is None else {"case": np.asarray(cases.names)}))
+        return pd.DataFrame(columns).join(cases.about)
 
 
 def _load_pyfunc(path: str) -> Model:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pyarrow as pa
@@ -44,13 +44,15 @@ class Arff(Reader):
             raise UserError(f"{source.name} needs @attribute lines, then @data, then its cases.")
         rows, numbers = lines[start:], numbers[start:]
         if any(attribute.type == "relational" for attribute in attributes):
-            return _series(source.name, attributes, rows, at_line(source, numbers))
+            return replace(
+                _series(source.name, attributes, rows, at_line(source, numbers)), lines=lambda: numbers
+            )
         check_size(source.name, columns=len(attributes), values=len(attributes) * len(rows))
         columns = _cells(attributes, rows, at_line(source, numbers))
         typed = [_typed(*pair, at_line(source, numbers)) for pair in zip(attributes, columns, strict=True)]
         names = [attribute.name for attribute in attributes]
         target = next((name for name in names if name.lower() == "class"), names[-1])
-        return Table(pa.Table.from_arrays(typed, names), target, place=lambda row: f"line {numbers[row]}")
+        return Table(pa.Table.from_arrays(typed, names), target, lines=lambda: numbers)
 
 
 def _attributes(header: list[str]) -> Iterator[_Attribute]:

@@ -7,12 +7,13 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import islice
+from functools import partial
 from typing import Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
-from classlab.contract import UserError
+from classlab.contract import Integers, UserError
 from classlab.contract.reader import Reader, Source, Table, check_size
 from classlab_readers.fields import text_columns
 from classlab_readers.grid import SAMPLED_ROWS, Heading, find_heading, table_of
@@ -63,7 +64,8 @@ class Delimited(Reader):
         body = _Body(
             text, head[heading.start], len(heading.names or head[heading.start].cells), heading.names
         )
-        return table_of(body.columns(), heading, body.place)
+        columns = body.columns()
+        return table_of(columns, heading, partial(body.lines, len(columns[0])))
 
 
 class _Record(NamedTuple):
@@ -182,9 +184,11 @@ class _Body:
         csv.writer(regular).writerows(record.cells for record in self._records())
         return text_columns(regular.getvalue().encode(), self.width)
 
-    def place(self, row: int) -> str:
-        """The line of the row with this index."""
-        return f"line {next(islice(self._records(), row, None)).line}"
+    def lines(self, n_rows: int) -> Integers:
+        """The line on which each row starts. Only rows that are fewer than the lines need be gone through."""
+        if len(self.text.content[self.first.offset :].rstrip(b"\r\n").splitlines()) == n_rows:
+            return self.first.line + np.arange(n_rows)
+        return np.array([record.line for record in self._records()])
 
     def _records(self) -> Iterator[_Record]:
         """With exactly `width` cells each; blank ones in place of comments, and of notes below the table."""

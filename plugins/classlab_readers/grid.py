@@ -111,7 +111,7 @@ def _is_heading(row: list[str], below: Sequence[list[str]]) -> bool:
     return any(is_unit) and not has_data
 
 
-def table_of(columns: list[Any], heading: Heading, place: Callable[[int], str]) -> Table:
+def table_of(columns: list[Any], heading: Heading, lines: Callable[[], Any]) -> Table:
     """From Arrow columns with nulls for empty cells: without blank rows, repeated headers and margins."""
     written = heading.names or []
     names = [*written, *[""] * (len(columns) - len(written))]
@@ -123,9 +123,9 @@ def table_of(columns: list[Any], heading: Heading, place: Callable[[int], str]) 
     cells, named = pa.Table.from_arrays(columns, names), heading.names is not None
     idle = np.union1d(_rows_of(columns, [""] * len(names)), _rows_of(columns, names if named else []))
     if not len(idle):
-        return Table(cells, named=named, place=place, notes=heading.notes)
+        return Table(cells, named=named, lines=lines, notes=heading.notes)
     rows = np.delete(np.arange(len(cells)), idle)
-    return Table(cells.take(rows), named=named, place=lambda row: place(int(rows[row])), notes=heading.notes)
+    return Table(cells.take(rows), named=named, lines=lambda: lines()[rows], notes=heading.notes)
 
 
 def _holds(column: Any, text: str) -> Any:

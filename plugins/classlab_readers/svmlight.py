@@ -47,7 +47,8 @@ class Svmlight(Reader):
         X = np.zeros((len(lines), width))
         X[rows, indices.astype(np.intp)] = values
         first = int(indices.min(initial=1) > 0)
-        return Cases(X[:, first:], labels, groups, list(map(str, range(first, width))), sparse=True)
+        columns = list(map(str, range(first, width)))
+        return Cases(X[:, first:], labels, groups, columns, sparse=True, lines=lambda: numbers)
 
 
 def _entries(lines: list[str], place: Callable[[int], str]) -> tuple[Integers, Floats, Floats]:

@@ -39,4 +39,4 @@ class Ts(Reader):
                         "Correct the line, or add the label."
                     )
             labels = ["" if label == "?" else label for label in labels]
-        return Cases(split_series(cases, ",", place), labels)
+        return Cases(split_series(cases, ",", place), labels, lines=lambda: numbers[start:])

@@ -44,4 +44,4 @@ class Ucr(Reader):
         separator = next((each for each in _SEPARATORS if lines and each in lines[0]), None)
         rows = [line.split(separator, 1) for line in lines]
         series = split_series([row[1:] for row in rows], separator, at_line(source, list(kept)))
-        return Cases(series, [row[0] for row in rows])
+        return Cases(series, [row[0] for row in rows], lines=lambda: list(kept))

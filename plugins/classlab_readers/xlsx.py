@@ -9,6 +9,7 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from classlab.contract import Note, UserError, unknown
@@ -49,10 +50,9 @@ class Xlsx(Reader):
             raise UserError(f"The sheet {sheet.name!r} of {source.name} has no rows of data. See --sheet.")
         start = head[heading.start]
         columns = [_column(cells) for cells in zip(*rows[start:], strict=True)]
-        first_row = sheet.start[0] + start + 1
-        return table_of(
-            columns, replace(heading, notes=heading.notes + notes), lambda row: f"row {first_row + row}"
-        )
+        lines = sheet.start[0] + np.arange(start, len(rows)) + 1
+        table = table_of(columns, replace(heading, notes=heading.notes + notes), lambda: lines)
+        return replace(table, place=lambda row: f"row {table.lines and table.lines()[row]}")
 
 
 def _surveyed(source: Source, xml: bytes) -> bool:

@@ -141,8 +141,10 @@ class Table:
     added: tuple[str, ...] = ()
     """Columns that the reader made up, such as one of file names. They are never features."""
     place: Callable[[int], str] | None = None
-    """Says, for a message, where the row with this index is: `line 14`."""
+    """Says, for a message, where the row with this index is, if `line 14` would not do."""
     notes: tuple[Note, ...] = ()
+    lines: Callable[[], Any] | None = None
+    """Gives every row's line in its file, counted from 1. Without it, the rows are numbered from 1."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,6 +163,8 @@ class Cases:
     sparse: bool = False
     """True where `columns` are consecutive numbers, and all other columns hold zeros."""
     notes: tuple[Note, ...] = ()
+    lines: Callable[[], Any] | None = None
+    """Gives every case's line in its file, as a `Table`'s does."""
 
 
 class Reader:

@@ -1,46 +1,30 @@
 """The `Cases` that readers return, checked and pooled."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from classlab.contract import Floats, Integers, Note, Series
+from classlab.contract import Floats, Note, Series
 from classlab.contract.reader import Cases, check_size
-from classlab.data.recordings import stacked
 from classlab.data.sheet import unique_names
-from classlab.data.sources import one_each
-from classlab.data.words import Words, to_arrow
 from classlab.errors import UserError
 
 _LAYOUTS = "(n_cases, n_features), (n_cases, n_channels, n_times) or a list of (n_channels, n_times)"
 
 
-@dataclass(frozen=True, eq=False)
-class Arrays:
-    """A table or series, in float64, with gaps still in it."""
-
-    X: Series
-    columns: list[str]
-    names: Sequence[str]
-    part: Integers
-
-    @property
-    def is_table(self) -> bool:
-        return isinstance(self.X, np.ndarray) and self.X.ndim == 2
-
-
-def pooled(parts: Sequence[tuple[str, Cases]], notes: list[Note], known: Sequence[str] = ()) -> Arrays:
-    """The training part's cases, and then any test part's. Sparse ones get the `known` columns too."""
-    first, blocks = parts[0][1], [_numbers(name, cases.X) for name, cases in parts]
+def pooled(
+    parts: Sequence[tuple[str, Cases]], notes: list[Note], known: Sequence[str]
+) -> tuple[Series, list[str]]:
+    """All parts' cases in float64, and their columns. Sparse ones get the `known` columns too."""
+    columns, blocks = parts[0][1].columns, [_numbers(name, cases.X) for name, cases in parts]
     if all(cases.sparse for _, cases in parts):
         numbered = [list(map(int, cases.columns)) for _, cases in parts]
         every = [*(int(name) for name in known if name.isdecimal()), *(j for part in numbered for j in part)]
         low, high = min(every), max(every)
         margins = [(part[0] - low, high - part[-1]) for part in numbered]
         blocks = [np.pad(b, [(0, 0), m]) if any(m) else b for b, m in zip(blocks, margins, strict=True)]
-        first = replace(first, columns=list(map(str, range(low, high + 1))))
+        columns = list(map(str, range(low, high + 1)))
     if len({(block[0].ndim, len(block[0])) for block in blocks}) > 1:
         shapes = " and ".join(
             f"{block[0].shape} in {name}" for (name, _), block in zip(parts, blocks, strict=True)
@@ -49,27 +33,14 @@ def pooled(parts: Sequence[tuple[str, Cases]], notes: list[Note], known: Sequenc
     X = blocks[0] if len(blocks) == 1 else stacked([case for block in blocks for case in block])
     width = len(X[0])
     check_size(parts[0][0], cases=len(X), columns=width)
-    if len(first.columns) not in (0, width):
-        raise UserError(f"{parts[0][0]} has {width} columns, but {len(first.columns)} names for them.")
-    columns = (
-        unique_names(first.columns, notes) if len(first.columns) else list(map(str, range(1, width + 1)))
-    )
-    names = [str(name) for _, cases in parts for name in (() if cases.names is None else cases.names)]
-    if X[0].ndim == 2 and len(names) != len(X):
-        names = list(map(str, range(len(X))))
-    return Arrays(X, columns, names, np.repeat(np.arange(len(blocks)), list(map(len, blocks))))
+    if len(columns) not in (0, width):
+        raise UserError(f"{parts[0][0]} has {width} columns, but {len(columns)} names for them.")
+    return X, unique_names(columns, notes) if len(columns) else list(map(str, range(1, width + 1)))
 
 
-def words_of(parts: Sequence[tuple[str, Cases]], what: str) -> Words | None:
-    """Every part's `y` or `groups`; None if a part has none."""
-    if any(getattr(cases, what) is None for _, cases in parts):
-        return None
-    each = [Words.of(to_arrow(one_each(getattr(cases, what), len(cases.X), what))) for _, cases in parts]
-    first, last = each[0], each[-1]
-    if len(each) == 1:
-        return first
-    codes = np.concatenate([first.codes, np.where(last.codes < 0, -1, last.codes + len(first.values))])
-    return Words(first.values + last.values, codes).respelled(str)
+def stacked(cases: Series) -> Series:
+    """One array, if the series are equally long."""
+    return np.array(cases) if isinstance(cases, list) and len({case.shape for case in cases}) == 1 else cases
 
 
 def _numbers(name: str, X: Any) -> Series:

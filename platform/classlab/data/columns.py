@@ -12,11 +12,12 @@ import pyarrow.compute as pc
 from classlab.contract import Floats
 from classlab.contract.reader import MISSING
 from classlab.data.amounts import CURRENCIES, Amount, amounts, is_text, plain_numbers
-from classlab.data.dates import days, is_moment
-from classlab.data.words import Words
+from classlab.data.categorical import Categorical
+from classlab.data.dates import days, is_moment, since_1970
 from classlab.errors import UserError
 
 NUMBER, DATE, CATEGORY = "number", "date", "category"
+PERCENTAGE = "number in %"
 ORDERED = "ordered"
 """Dates, or numbers in any one unit."""
 _TRUTH = {"false": 0.0, "true": 1.0}
@@ -40,8 +41,8 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Typist:
-    """Reads the column `name` of a table."""
+class ColumnParser:
+    """Parses the column `name` of a table."""
 
     name: str
     place: Callable[[int], str]
@@ -51,16 +52,15 @@ class Typist:
     needs_dates: bool = True
     """False if a date column will be left out, so that none of its cells need be understood."""
 
-    def read(self, cells: Any) -> Column:
+    def parse(self, cells: Any) -> Column:
         """From an Arrow column."""
         if self.expected == CATEGORY or (self.expected is None and pa.types.is_dictionary(cells.type)):
-            return _category(Words.of(cells))
+            return _category(Categorical.of(cells))
         if self.expected != DATE and (numbers := self._bare_numbers(cells)) is not None:
             return Column(numbers)
         if self.expected in (None, ORDERED, DATE) and _is_typed_date(cells):
-            elapsed = cells.to_numpy(zero_copy_only=False) - np.datetime64(0, "s")
-            return Column(elapsed / np.timedelta64(1, "D"), DATE)
-        written = Words.of(cells)
+            return Column(since_1970(cells.to_numpy(zero_copy_only=False)), DATE)
+        written = Categorical.of(cells)
         words = written.respelled(lambda word: "" if word.lower() in MISSING else word)
         looks_dated = self.expected in (None, ORDERED) and _mostly(words, is_moment)
         if looks_dated or (words.values and self.expected == DATE):
@@ -79,15 +79,17 @@ class Typist:
         cells = pc.ascii_trim_whitespace(cells)
         return plain_numbers(pc.if_else(pc.is_in(cells, _MISSING_SPELLINGS), None, cells), self.decimal)
 
-    def _dates(self, words: Words) -> Column:
+    def _dates(self, words: Categorical) -> Column:
         if not self.needs_dates:
             return _looked_up(words, range(len(words.values)), DATE)
-        values = days(words.values, f"{self.place(words.first_row(0))}, column {self.name!r}")
+        values = days(
+            words.values, f"{self.place(words.first_row(0))}, column {self.name!r}", self.expected == DATE
+        )
         if np.isnan(values).any():
             raise self._stray(words, int(np.isnan(values).argmax()), "dates")
         return _looked_up(words, values, DATE)
 
-    def _amounts(self, words: Words) -> Column | None:
+    def _amounts(self, words: Categorical) -> Column | None:
         """None if the column turns out to hold codes, such as 1, 2, 3+."""
         read = amounts(words.values, self.decimal)
         read = [
@@ -103,18 +105,19 @@ class Typist:
             if self.expected in (None, ORDERED)
             else str(self.expected).partition(" in ")[2]
         )
-        allowed = {unit, ""} if self.expected or unit in CURRENCIES else {unit}
+        # A bare 20 among percentages could be 20% or 2000%. With any other unit it has one meaning.
+        may_be_bare = unit in CURRENCIES or (self.expected and not (unit == "%" and units[unit]))
+        allowed = {unit, ""} if may_be_bare else {unit}
         strays = [index for index, each in enumerate(read) if not each or each.unit not in allowed]
         whole = all(each.value.is_integer() for each in read if each)
         if self.expected is None and whole and _are_codes(counts, strays, unit):
             return None
         if strays:
             raise self._stray(words, strays[0], f"numbers in {unit}" if unit else "numbers")
-        return _looked_up(
-            words, [each.value for each in read if each], f"{NUMBER} in {unit}" if unit else NUMBER
-        )
+        type = f"{NUMBER} in {unit}" if unit and units[unit] else NUMBER
+        return _looked_up(words, [each.value for each in read if each], type)
 
-    def _stray(self, words: Words, word: int, usual: str) -> UserError:
+    def _stray(self, words: Categorical, word: int, usual: str) -> UserError:
         fix = "" if self.expected else ", or leave the column out with --drop, or list it under `categorical`"
         return UserError(
             f"{self.place(words.first_row(word))}: {words.values[word][:40]!r} does not fit the column "
@@ -136,7 +139,7 @@ def _typed_numbers(cells: Any) -> Floats | None:
     return None
 
 
-def _mostly(words: Words, fits: Callable[[str], bool]) -> bool:
+def _mostly(words: Categorical, fits: Callable[[str], bool]) -> bool:
     counts = words.counts()[:_SAMPLED_WORDS]
     return bool(2 * counts[[fits(word) for word in words.values[:_SAMPLED_WORDS]]].sum() > counts.sum())
 
@@ -154,10 +157,10 @@ def _are_codes(counts: Any, strays: list[int], unit: str) -> bool:
     return len(strays) > _MOST_CODES and bool(counts[strays].sum() > 0.15 * counts.sum())
 
 
-def _looked_up(words: Words, values: Any, type: str = NUMBER) -> Column:
+def _looked_up(words: Categorical, values: Any, type: str = NUMBER) -> Column:
     return Column(np.append(np.asarray(values, dtype=np.float64), np.nan)[words.codes], type)
 
 
-def _category(written: Words) -> Column:
+def _category(written: Categorical) -> Column:
     words = written.respelled(lambda word: "" if word.lower() in _MISSING_CATEGORY else word).sorted()
     return Column(np.where(words.codes < 0, np.nan, words.codes), CATEGORY, words.values)

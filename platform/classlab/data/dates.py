@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -24,22 +25,26 @@ def is_moment(text: str) -> bool:
     return _MOMENT.fullmatch(text) is not None
 
 
-def days(texts: Sequence[str], where: str) -> Floats:
-    """Days since 1970, or since midnight; NaN for a text that is neither."""
+def days(texts: Sequence[str], where: str, exact: bool = False) -> Floats:
+    """Days since 1970, or since midnight; NaN for a text that is neither.
+
+    Unless `exact`, only their order matters, so a lone date such as 01/02/2024 may be read either way.
+    """
     if re.fullmatch(_CLOCK, texts[0], re.IGNORECASE):
         return np.array([_since_midnight(text) for text in texts])
     if re.match(r"\d{4}", texts[0]):
         ordered = pd.Index(texts).str.replace("[年月]", "-", regex=True).str.replace("日", "")
         iso = _parsed(ordered, "ISO8601")
         return _parsed(ordered, "mixed") if np.isnan(iso).any() else iso
-    return _parsed(texts, "mixed", dayfirst=_day_comes_first(texts, where))
+    return _parsed(texts, "mixed", dayfirst=_day_comes_first(texts, where, exact))
 
 
-def _day_comes_first(texts: Sequence[str], where: str) -> bool:
+def _day_comes_first(texts: Sequence[str], where: str, exact: bool) -> bool:
     matches = filter(None, (re.match(r"(\d\d?)[-/.](\d\d?)[-/.]", text) for text in texts))
     pairs = np.array([(int(match[1]), int(match[2])) for match in matches]).reshape(-1, 2)
     day_first, month_first = pairs.max(axis=0, initial=0) > 12
-    if day_first != month_first or "." in texts[0][:3] or len(np.unique(pairs, axis=0)) < 2:
+    is_moot = (pairs[:, 0] == pairs[:, 1]).all() if exact else len(np.unique(pairs, axis=0)) < 2
+    if day_first != month_first or "." in texts[0][:3] or is_moot:
         return not month_first
     raise UserError(
         f"{where}: cannot tell whether the day or the month comes first in {texts[0]!r}. "
@@ -50,7 +55,12 @@ def _day_comes_first(texts: Sequence[str], where: str) -> bool:
 def _parsed(texts: Sequence[str] | pd.Index, layout: str, dayfirst: bool = False) -> Floats:
     with warnings.catch_warnings(action="ignore"):
         moments = pd.to_datetime(pd.Index(texts), format=layout, dayfirst=dayfirst, utc=True, errors="coerce")
-    return np.asarray((moments.tz_localize(None).to_numpy() - np.datetime64(0, "s")) / np.timedelta64(1, "D"))
+    return since_1970(moments.tz_localize(None).to_numpy())
+
+
+def since_1970(moments: Any) -> Floats:
+    """In days. Counting from microseconds gives the same floats whichever resolution pandas chose."""
+    return np.asarray((moments.astype("datetime64[us]") - np.datetime64(0, "s")) / np.timedelta64(1, "D"))
 
 
 def _since_midnight(text: str) -> float:

@@ -1,7 +1,7 @@
 """Typed columns side by side, and which of them are no features."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -10,7 +10,7 @@ import pandas as pd
 
 from classlab.contract import Floats, Integers, Note
 from classlab.data.columns import DATE, NUMBER, Column
-from classlab.data.phrases import counted, listed, quoted
+from classlab.data.phrases import counted, listed
 
 _INDEX_NAME = re.compile(r"unnamed:? [01]|__index_level_\d+__", re.IGNORECASE)
 _ID_NAME = re.compile(r"(?i:(?:.*[ _.-])?(?:id|idx|index|row|no|nr|#)\.?)|.*[a-z](?:Id|ID)")
@@ -48,14 +48,6 @@ class Features:
         types = {name: self.types[name] for name in names if name in self.types}
         categories = {name: self.categories[name] for name in names if name in self.categories}
         return type(self)(names, self.values[:, [position[name] for name in names]], types, categories)
-
-    def without(self, reasons: Mapping[str, str], keep: Collection[str], notes: list[Note]) -> Self:
-        """Leave out the columns that `reasons` names, but for those that the user keeps."""
-        left_out = {name: reason for name, reason in reasons.items() if name not in keep}
-        for reason in dict.fromkeys(left_out.values()):
-            names = quoted(name for name in left_out if left_out[name] == reason)
-            notes.append(Note(f"Left out {names}: {reason}."))
-        return self.select([name for name in self.names if name not in left_out])
 
     def finite(self, notes: list[Note]) -> Self:
         """With infinities as missing cells."""
@@ -108,6 +100,16 @@ def unfit_columns(features: Features, part: Integers) -> dict[str, str]:
         elif name in features.categories and _names_rows(len(features.categories[name]), values[:, j]):
             reasons[name] = "ids or free text, different in most rows (--keep reads them as categories)"
     return reasons
+
+
+def id_column(features: Features, unfit: Sequence[str]) -> str | None:
+    """An unfit column that is different in every row; by choice, one that is named like an id."""
+    columns = dict(zip(unfit, features.select(unfit).values.T, strict=True))
+    distinct = (name for name, values in columns.items() if pd.Index(values).is_unique)
+    undated = [name for name in distinct if features.types.get(name) != DATE]
+    return min(
+        undated, key=lambda name: (not _ID_NAME.fullmatch(name), name not in features.types), default=None
+    )
 
 
 def repeated_ids(features: Features) -> list[str]:

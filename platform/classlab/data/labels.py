@@ -7,9 +7,9 @@ import numpy as np
 from classlab.contract import Note
 from classlab.contract.reader import LIMITS, MISSING, check_size
 from classlab.data.amounts import amounts
+from classlab.data.categorical import Categorical
 from classlab.data.phrases import counted, nearly_equal, quoted
 from classlab.data.sheet import Sheet
-from classlab.data.words import Words
 from classlab.errors import UserError
 
 _USUAL_NAMES = ("class", "label", "labels", "target", "y")
@@ -19,7 +19,7 @@ _FEW_CLASSES, _LONGEST_LABEL, _MOST_EXAMINED = 20, 200, 60
 def guess_target(sheet: Sheet, taken: Collection[str | None], notes: list[Note]) -> str:
     """A column with a usual name; else the last of text, the only one of text, the last, or the first."""
     usual = (name for name in map(sheet.match, _USUAL_NAMES) if name and name not in taken)
-    target = next((name for name in usual if _fault(sheet.words(name), name) is None), None)
+    target = next((name for name in usual if _fault(sheet.text(name), name) is None), None)
     target = target or _likeliest(sheet, [name for name in sheet.columns if name not in taken])
     notes.append(Note(f"The labels are taken from the column {target!r}. --target names another."))
     return target
@@ -28,8 +28,8 @@ def guess_target(sheet: Sheet, taken: Collection[str | None], notes: list[Note])
 def _likeliest(sheet: Sheet, free: list[str]) -> str:
     examined = free if len(free) <= _MOST_EXAMINED else [free[0], free[-1]]
     most = LIMITS["classes"]
-    few = [name for name in examined if len(sheet.columns[name][: 4 * most].unique()) <= most]
-    words = {name: sheet.words(name) for name in few}
+    few = [name for name in examined if len(sheet[name][: 4 * most].unique()) <= most]
+    words = {name: sheet.text(name) for name in few}
     fitting = [name for name in words if _fault(words[name], name) is None]
     texts = [name for name in fitting if None in amounts(words[name].values, ".")]
     choices = texts if len(texts) == 1 else [name for name in free[-1:] if name in texts]
@@ -42,7 +42,7 @@ def _likeliest(sheet: Sheet, free: list[str]) -> str:
     return choices[0]
 
 
-def check_labels(labels: Words, where: str, notes: list[Note]) -> None:
+def check_labels(labels: Categorical, where: str, notes: list[Note]) -> None:
     """Refuse labels that are not classes, and point out those that look like slips."""
     if fault := _fault(labels, where):
         raise UserError(fault)
@@ -53,7 +53,7 @@ def check_labels(labels: Words, where: str, notes: list[Note]) -> None:
         notes.append(Note(f"Read as classes: {quoted(marks)}. To leave a case out, empty its label."))
 
 
-def _fault(labels: Words, where: str) -> str | None:
+def _fault(labels: Categorical, where: str) -> str | None:
     values, counts = labels.values, labels.counts()
     if len(values) < 2:
         found = f"only one class, {values[0][:40]!r}" if values else "no labels"

@@ -1,65 +1,99 @@
-"""A data set's entry -> a `Dataset`."""
+"""The two ways into the pipeline: a data set to learn from, and new cases to label."""
 
+import os
 from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from classlab.contract import Dataset, Note
-from classlab.contract.reader import Cases, Source, Table
+from classlab.contract.reader import Source
 from classlab.data import audit
-from classlab.data.draft import Draft, from_cases, from_tables
+from classlab.data.amounts import amount
+from classlab.data.doubts import warnings_of
+from classlab.data.draft import Draft
+from classlab.data.pipeline import read_cases
+from classlab.data.reading import Reading
 from classlab.data.sources import paths_of, read_parts
 from classlab.data.spec import Spec
-from classlab.errors import UserError
+from classlab.errors import UserError, unknown
+
+_OPTIONS = ("encoding", "header", "sheet", "case", "time", "id", "decimal", "reader")
 
 
-def load(name: str, spec: Mapping[str, Any]) -> Dataset:
+def load(name: str, entry: Mapping[str, Any]) -> Dataset:
     """Read, type and audit the data that one entry of the `dataset` group describes."""
-    parsed, notes = Spec.parse(name, spec), list[Note]()
-    paths = paths_of(parsed)
-    draft = _draft(parsed, paths, notes)
+    spec, notes = Spec.parse(name, entry), list[Note]()
+    paths = paths_of(spec)
+    reading = Reading(spec.window, spec.stride)
+    if paths:
+        reading = replace(
+            reading, suffix=Source(paths[0]).suffix, reader=spec.reader, options=dict(spec.options)
+        )
+    draft = read_cases(read_parts(spec, paths), spec, reading, notes)
     n_train = int((draft.part == 0).sum()) if len(paths) > 1 else None
     if n_train in (0, len(draft.part)):
         raise UserError(f"{paths[bool(n_train)].name} has no labelled cases. Both parts need their labels.")
-    units = audit.units_of(draft, parsed.duplicates, notes)
-    X = draft.features.laid_out() if draft.series is None else draft.series
-    return Dataset(
-        X,
+    units = audit.units_of(draft, spec.duplicates, notes)
+    dataset = Dataset(
+        draft.laid_out(),
         draft.labels.texts(),
         tuple(draft.features.names),
         draft.groups.texts("(none)") if draft.groups else None,
         units,
         n_train,
         tuple(dict.fromkeys([*audit.overview(draft), *notes, *audit.findings(draft, units)])),
-        _reading(draft, parsed, paths, isinstance(X, pd.DataFrame)),
-        tuple(map(str, paths)),
+        files=tuple(map(str, paths)),
     )
+    return replace(dataset, reading=vars(draft.learnt(dataset.kind)))
 
 
-def _draft(spec: Spec, paths: list[Path], notes: list[Note]) -> Draft:
-    parts = read_parts(spec, paths)
-    notes += [note for _, part in parts for note in part.notes]
-    tables = [(name, part) for name, part in parts if isinstance(part, Table)]
-    cases = [(name, part) for name, part in parts if isinstance(part, Cases)]
-    if tables and cases:
-        raise UserError(
-            f"{tables[0][0]} and {cases[0][0]} are laid out differently. Save both in one format."
-        )
-    return from_tables(tables, spec, notes) if tables else from_cases(cases, spec, notes)
+@dataclass(frozen=True, eq=False)
+class NewCases:
+    """Cases of the kind that a model was trained on, with its columns in its order."""
+
+    X: Any
+    """A frame in place of a table, where there are missing cells."""
+    about: pd.DataFrame
+    """A row for each case: `case` and the id column where there are such, then `line` and `warning`."""
+    notes: tuple[Note, ...]
 
 
-def _reading(draft: Draft, spec: Spec, paths: list[Path], is_frame: bool) -> dict[str, Any]:
-    features = draft.features
-    return draft.reading | {
-        "kind": "series" if draft.series is not None else "frame" if is_frame else "table",
-        "columns": list(features.names),
-        "types": dict(features.types),
-        "categories": {name: list(categories) for name, categories in features.categories.items()},
-        "window": spec.window,
-        "stride": spec.stride,
-        "suffix": Source(paths[0]).suffix if paths else None,
-        "reader": spec.reader,
-        "options": dict(spec.options) if paths else {},
-    }
+def read_new(source: Any, reading: Mapping[str, Any], **options: Any) -> NewCases:
+    """From a path, a DataFrame, an array or a list, given the training data's `Dataset.reading`."""
+    for option in set(options).difference(_OPTIONS):
+        raise unknown("option", option, _OPTIONS)
+    trained, notes = Reading(**reading), list[Note]()
+    spec = Spec.parse("X", _entry(source, trained, {k: v for k, v in options.items() if v is not None}))
+    draft = read_cases(read_parts(spec, paths_of(spec)), spec, trained, notes)
+    return NewCases(draft.laid_out(), _about(draft, notes), tuple(dict.fromkeys(notes)))
+
+
+def _entry(source: Any, reading: Reading, options: dict[str, Any]) -> dict[str, Any]:
+    if not isinstance(source, str | os.PathLike):
+        is_row = not reading.is_series and len(source) and np.isscalar(next(iter(source)))
+        if isinstance(source, pd.Series) and is_row:
+            source = source.to_frame().T.infer_objects()
+        elif is_row and not isinstance(source, pd.DataFrame):
+            source = [list(source)]
+        return {"X": source} | options
+    same: dict[str, Any] = {"path": source}
+    if Source(Path(source)).suffix == reading.suffix and "reader" not in options:
+        same |= {"reader": reading.reader, "options": reading.options}
+    if reading.named and amount(reading.columns[-1], "."):
+        same["header"] = True  # Names that are numbers, as wavelengths are, look like a first case.
+    return same | options
+
+
+def _about(draft: Draft, notes: list[Note]) -> pd.DataFrame:
+    about: dict[str, Any] = {} if draft.names is None else {"case": draft.names}
+    if (name := draft.reading.id) and name in draft.table.columns:
+        is_taken = name in {*about, "prediction", "line", "warning"} or name.startswith("score_")
+        about[f"id ({name})" if is_taken else name] = draft.cases.text(name).texts()
+    lines = draft.table.lines()[draft.rows]
+    if draft.series is None and len(gaps := np.flatnonzero(np.diff(lines) > 1)):
+        notes.append(Note(f"No case starts on line {lines[gaps[0]] + 1}, so match the rows by `line`."))
+    return pd.DataFrame(about | {"line": lines, "warning": warnings_of(draft, notes)})

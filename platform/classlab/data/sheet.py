@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any, Self
 
 import numpy as np
@@ -11,24 +11,32 @@ import pandas as pd
 import pyarrow as pa
 
 from classlab.contract import Integers, Note
-from classlab.contract.reader import Table, check_size
+from classlab.contract.reader import Cases, Table, check_size
+from classlab.data.categorical import Categorical, tidy, to_arrow
 from classlab.data.phrases import quoted
+from classlab.data.sources import one_each
 from classlab.data.spec import Spec
-from classlab.data.words import Words, tidy, to_arrow
 from classlab.errors import UserError, unknown
 
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    """Arrow columns by name."""
+    """Arrow columns by name: `sheet[name]`. A column is put together only when it is asked for."""
 
     name: str
-    columns: Mapping[str, Any]
+    columns: Mapping[str, int]
+    cells: Callable[[int], Any]
+    """The column at a position."""
     part: Integers
     """For each row: 0 in the training part, 1 in the test part."""
     place: Callable[[int], str]
     """A row's file and line."""
+    lines: Callable[[], Integers]
+    """Every row's line in its file."""
     named: bool
+
+    def __getitem__(self, name: str) -> Any:
+        return self.cells(self.columns[name])
 
     @cached_property
     def _by_folded(self) -> dict[str, str]:
@@ -49,14 +57,23 @@ class Sheet:
             )
         raise unknown("column", name, self.columns, self.name)
 
-    def words(self, name: str | None) -> Words:
-        """A column as text; blanks alone for None."""
-        return Words.of(self.columns[name]) if name else Words([], np.full(len(self.part), -1))
+    def text(self, name: str | None) -> Categorical:
+        """A column as text; blanks alone if there is no such column."""
+        if name is None or name not in self.columns:
+            return Categorical([], np.full(len(self.part), -1))
+        return Categorical.of(self[name])
 
     def take(self, rows: Integers) -> Self:
         """These rows."""
-        columns = dict(zip(self.columns, pa.table(dict(self.columns)).take(rows).columns, strict=True))
-        return replace(self, columns=columns, part=self.part[rows], place=lambda row: self.place(rows[row]))
+        if np.array_equal(rows, np.arange(len(self.part))):
+            return self
+        return replace(
+            self,
+            cells=lambda j: self.cells(j).take(rows),
+            part=self.part[rows],
+            place=lambda row: self.place(rows[row]),
+            lines=lambda: self.lines()[rows],
+        )
 
     def renamed(self, names: Sequence[str]) -> Self:
         """With these names for the columns, in order."""
@@ -102,20 +119,35 @@ def pooled(parts: Sequence[tuple[str, Table]], spec: Spec, notes: list[Note]) ->
         raise UserError(
             f"{test.name} lacks {quoted(missing)}. A test part needs every column of {train.name}."
         )
-    absent, n = pa.nulls(len(test.part)), len(train.part)
+    return _stacked(train, test)
+
+
+def of_cases(parts: Sequence[tuple[str, Cases]]) -> Sheet:
+    """The `y`, `groups` and `names` of ready-made cases, as far as every part has them."""
+    keys = [key for key in ("y", "groups", "names") if all(getattr(c, key) is not None for _, c in parts)]
+    sheets = []
+    for name, cases in parts:
+        columns = {key: to_arrow(one_each(getattr(cases, key), len(cases.X), key)) for key in keys}
+        sheets.append(_of_columns(name, columns, len(cases.X), Table(None, lines=cases.lines)))
+    return reduce(_stacked, sheets)
+
+
+def _stacked(train: Sheet, test: Sheet) -> Sheet:
+    in_test, n = [test.match(name) for name in train.columns], len(train.part)
     return replace(
         train,
-        columns={
-            k: _joined(v, test.columns.get(test.match(k) or "", absent)) for k, v in train.columns.items()
-        },
+        cells=lambda j: _joined(
+            train.cells(j), test[name] if (name := in_test[j]) else pa.nulls(len(test.part))
+        ),
         part=np.concatenate([train.part, test.part + 1]),
         place=lambda row: train.place(row) if row < n else test.place(row - n),
+        lines=lambda: np.concatenate([train.lines(), test.lines()]),
     )
 
 
 def _joined(*columns: Any) -> Any:
     if columns[0].type != columns[1].type:
-        columns = tuple(pa.array(Words.of(column).texts(), pa.string()) for column in columns)
+        columns = tuple(pa.array(Categorical.of(column).texts(), pa.string()) for column in columns)
     return pa.chunked_array([chunk for column in columns for chunk in getattr(column, "chunks", [column])])
 
 
@@ -126,7 +158,7 @@ def _sheet(name: str, table: Table, spec: Spec, notes: list[Note]) -> Sheet:
     if not n_rows or not n_columns:
         raise UserError(f"{name} has no rows of data.")
     if isinstance(cells, pd.DataFrame):
-        roles = (spec.target, spec.group, spec.case, spec.time)
+        roles = (spec.target, spec.group, spec.case, spec.time, spec.id)
         if levels := [
             level for level in cells.index.names if level and level in roles and level not in cells
         ]:
@@ -138,14 +170,21 @@ def _sheet(name: str, table: Table, spec: Spec, notes: list[Note]) -> Sheet:
         raise UserError(f"{name} has {len(columns)} columns, but `columns` names {len(spec.columns)}.")
     if spec.target and written.count(spec.target) > 1:
         raise UserError(f"{name} has several columns called {spec.target!r}. Rename all but the labels' one.")
-    place = table.place or (lambda row: f"row {row}")
-    return Sheet(
-        name,
-        dict(zip(unique_names(spec.columns or written, notes), columns, strict=True)),
-        np.zeros(n_rows, np.intp),
-        lambda row: f"{name}, {place(int(row))}",
-        table.named or bool(spec.columns),
-    )
+    by_name = dict(zip(unique_names(spec.columns or written, notes), columns, strict=True))
+    return _of_columns(name, by_name, n_rows, replace(table, named=table.named or bool(spec.columns)))
+
+
+def _of_columns(name: str, columns: dict[str, Any], n_rows: int, table: Table) -> Sheet:
+    def lines() -> Integers:
+        return np.asarray(table.lines()) if table.lines else np.arange(1, n_rows + 1)
+
+    def place(row: int) -> str:
+        if table.place:
+            return f"{name}, {table.place(int(row))}"
+        return f"{name}, line {lines()[row]}" if table.lines else f"{name}, row {row}"
+
+    positions, part = {column: j for j, column in enumerate(columns)}, np.zeros(n_rows, np.intp)
+    return Sheet(name, positions, list(columns.values()).__getitem__, part, place, lines, table.named)
 
 
 def _arrow_columns(frame: pd.DataFrame) -> list[Any]:

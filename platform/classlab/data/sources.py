@@ -16,6 +16,8 @@ from classlab.data.public import locate
 from classlab.data.spec import Spec
 from classlab.errors import UserError, unknown
 
+Parts = list[tuple[str, Table | Cases]]
+"""The training part and any test part, each with what messages call it."""
 _DAMAGE = (OSError, ValueError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
 
@@ -26,8 +28,8 @@ def paths_of(spec: Spec) -> list[Path]:
     return [path for path in (spec.path, spec.test_path) if path]
 
 
-def read_parts(spec: Spec, paths: list[Path]) -> list[tuple[str, Table | Cases]]:
-    """Each part, with what messages call it."""
+def read_parts(spec: Spec, paths: list[Path]) -> Parts:
+    """What the readers return."""
     if paths:
         return [(path.name, _read(spec, path)) for path in paths]
     if spec.data is None and spec.X is None:

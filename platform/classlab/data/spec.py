@@ -1,11 +1,11 @@
 """One entry of the `dataset` group, checked."""
 
 import os
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
 from numbers import Integral
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self, get_args, get_origin
 
 from classlab.errors import UserError, unknown
 from classlab.paths import user_path
@@ -13,7 +13,7 @@ from classlab.paths import user_path
 
 @dataclass(frozen=True, eq=False)
 class Spec:
-    """Where a data set is, and how to read it."""
+    """Where a data set is, and how to read it. Each field is a key, checked by its annotation."""
 
     name: str
     path: Path | None = None
@@ -32,19 +32,20 @@ class Spec:
     encoding: str | None = None
     header: bool | None = None
     sheet: str | None = None
-    decimal: str | None = None
+    decimal: Literal[".", ","] | None = None
     columns: tuple[str, ...] = ()
 
     target: str | None = None
     group: str | None = None
     case: str | None = None
     time: str | None = None
+    id: str | None = None
     drop: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
     categorical: tuple[str, ...] = ()
     window: int | None = None
     stride: int | None = None
-    duplicates: str = "auto"
+    duplicates: Literal["auto", "together", "independent"] = "auto"
 
     @classmethod
     def parse(cls, name: str, entry: Mapping[str, Any]) -> Self:
@@ -59,7 +60,7 @@ class Spec:
                 raise unknown("key", key, _KEYS, f"dataset.{name}")
             try:
                 if value is not None:
-                    values[key] = _KEYS[key](value)
+                    values[key] = _checked(value, _KEYS[key])
             except TypeError as error:
                 raise UserError(f"dataset.{name}.{key} must be {error}, not {value!r}.") from None
         return cls(name, **values)
@@ -75,55 +76,30 @@ class Spec:
                 raise UserError(f"dataset.{self.name} has {key} but no {needed}: give both, or neither.")
 
 
-def _text(value: Any) -> str:
-    if isinstance(value, bool) or not isinstance(value, str | float | Integral):
-        raise TypeError("a name (in YAML, put quotes around no, yes, on and off)")
-    return str(value)
-
-
-def _names(value: Any) -> tuple[str, ...]:
-    return tuple(map(_text, [value] if isinstance(value, str) or not hasattr(value, "__iter__") else value))
-
-
-def _count(value: Any) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
-        raise TypeError("a whole number of time steps, 1 or more")
-    return int(value)
-
-
-def _path(value: Any) -> Path:
-    return user_path(_instance(str | os.PathLike, "a path")(value)).absolute()
-
-
-def _instance(kind: Any, wording: str) -> Callable[[Any], Any]:
-    def check(value: Any) -> Any:
-        if not isinstance(value, kind):
-            raise TypeError(wording)
+def _checked(value: Any, annotation: Any) -> Any:
+    kind = get_args(annotation)[0] if type(None) in get_args(annotation) else annotation
+    origin = get_origin(kind) or kind
+    if origin is tuple:
+        many = hasattr(value, "__iter__") and not isinstance(value, str)
+        return tuple(_checked(name, str) for name in (value if many else [value]))
+    if origin is Literal and value not in get_args(kind):
+        raise TypeError(" or ".join(map(repr, get_args(kind))))
+    if origin not in _TYPES:
         return value
-
-    return check
-
-
-def _one_of(*choices: str) -> Callable[[Any], str]:
-    def check(value: Any) -> str:
-        if value not in choices:
-            raise TypeError(" or ".join(map(repr, choices)))
-        return str(value)
-
-    return check
+    accepted, wording = _TYPES[origin]
+    is_wrong = not isinstance(value, accepted) or isinstance(value, bool) != (kind is bool)
+    if is_wrong or (kind is int and value < 1):
+        raise TypeError(wording)
+    return user_path(value).absolute() if kind is Path else value if origin is Mapping else kind(value)
 
 
-_KEYS: Mapping[str, Callable[[Any], Any]] = {
-    **dict.fromkeys(("path", "test_path"), _path),
-    **dict.fromkeys(("target", "group", "case", "time", "reader", "encoding", "sheet"), _text),
-    **dict.fromkeys(("drop", "keep", "categorical", "columns"), _names),
-    **dict.fromkeys(("window", "stride"), _count),
-    "header": _instance(bool, "true or false"),
-    "decimal": _one_of(".", ","),
-    "duplicates": _one_of("auto", "together", "independent"),
-    "options": _instance(Mapping, "a mapping of the reader's options"),
-    **dict.fromkeys(("file", "test_file", "url"), _text),
-    **dict.fromkeys(("data", "X", "y", "groups"), lambda value: value),
+_KEYS = {key.name: key.type for key in fields(Spec)[1:]}
+_TYPES: Mapping[Any, tuple[Any, str]] = {
+    str: (str | float | Integral, "a name (in YAML, put quotes around no, yes, on and off)"),
+    int: (Integral, "a whole number of time steps, 1 or more"),
+    bool: (bool, "true or false"),
+    Path: (str | os.PathLike, "a path"),
+    Mapping: (Mapping, "a mapping of the reader's options"),
 }
 _NEEDS = {
     "test_path": "path",

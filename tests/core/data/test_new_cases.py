@@ -30,7 +30,7 @@ def data(trees):
 )
 def test_columns_are_matched_by_name(new, data, text):
     cases = new(text, data)
-    assert (cases.X.tolist(), cases.names) == ([[1.5, 2, 3.5]], None)
+    assert (cases.X.tolist(), list(cases.about)) == ([[1.5, 2, 3.5]], ["line", "warning"])
 
 
 @pytest.mark.parametrize(
@@ -99,7 +99,7 @@ def test_long_tables(steps):
     data = load("t", {"data": steps, "target": "kind", "case": "trial", "time": "t"})
     cases = read_new(steps[["t", "y", "x", "trial"]][::-1], data.reading)
     np.testing.assert_array_equal(cases.X, data.X[::-1])
-    assert cases.names == list("srqp")
+    assert list(cases.about["case"]) == list("srqp")
     np.testing.assert_array_equal(
         read_new(steps.rename(columns={"trial": "id"}), data.reading, case="id").X, data.X
     )
@@ -120,4 +120,4 @@ def test_new_recordings_are_cut_into_named_windows(steps):
     data = load("t", {"data": steps, "target": "kind", "case": "trial", "time": "t", "window": 2})
     cases = read_new(steps.drop(columns="kind"), data.reading)
     np.testing.assert_array_equal(cases.X, data.X)
-    assert cases.names[:3] == ["p[0:2]", "p[2:4]", "q[0:2]"]
+    assert list(cases.about["case"][:3]) == ["p[0:2]", "p[2:4]", "q[0:2]"]

@@ -41,7 +41,7 @@ def test_labels_from_a_column(read, save):
 def test_new_cases_are_a_folder_or_one_file(read, save, tmp_path):
     save(NAMES, TEXTS)
     reading = read("set").reading
-    assert read_new(tmp_path / "set", reading).names == NAMES
+    assert read_new(tmp_path / "set", reading).about["case"].tolist() == NAMES
     assert read_new(tmp_path / "set" / NAMES[1], reading).X.tolist() == SERIES[1:2]
 
 

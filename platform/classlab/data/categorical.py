@@ -38,7 +38,7 @@ def _written(value: Any) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Words:
+class Categorical:
     """The distinct texts of a column, and which one each cell holds; -1 where it is blank."""
 
     values: list[str]
