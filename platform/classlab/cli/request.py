@@ -7,7 +7,7 @@ from classlab.study.compose import Request
 from classlab.study.study import Study, studies
 from classlab.study.yaml_file import dump_yaml
 
-READING = ("encoding", "header", "sheet", "case", "time")
+READING = ("encoding", "header", "sheet", "case", "time", "id")
 _DATA = ("path", "test_path", "target", "group", "drop", "keep", *READING, "window", "stride")
 
 

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from classlab.contract import Floats, Integers, Series, take
+from classlab.contract import Floats, Integers, Labels, Series, take
 from classlab.data.arrays import stacked
 from classlab.data.categorical import Categorical
 from classlab.data.features import Features
@@ -57,6 +57,12 @@ class Draft:
     def name(self, case: int) -> str:
         """What messages call a case."""
         return str(case) if self.names is None else self.names[case]
+
+    def ids(self) -> Labels | None:
+        """What the results call each case: its cell of the id column, or else its name."""
+        if self.reading.id:
+            return self.cases.text(self.reading.id).texts()
+        return None if self.names is None else np.array(self.names)
 
     def take(self, cases: Integers) -> Self:
         """These cases."""

@@ -47,6 +47,7 @@ def load(name: str, entry: Mapping[str, Any]) -> Dataset:
         n_train,
         tuple(dict.fromkeys([*audit.overview(draft), *notes, *audit.findings(draft, units)])),
         files=tuple(map(str, paths)),
+        ids=draft.ids(),
     )
     return replace(dataset, reading=vars(draft.learnt(dataset.kind)))
 
@@ -90,9 +91,9 @@ def _entry(source: Any, reading: Reading, options: dict[str, Any]) -> dict[str, 
 
 def _about(draft: Draft, notes: list[Note]) -> pd.DataFrame:
     about: dict[str, Any] = {} if draft.names is None else {"case": draft.names}
-    if (name := draft.reading.id) and name in draft.table.columns:
+    if name := draft.reading.id:
         is_taken = name in {*about, "prediction", "line", "warning"} or name.startswith("score_")
-        about[f"id ({name})" if is_taken else name] = draft.cases.text(name).texts()
+        about[f"id ({name})" if is_taken else name] = draft.ids()
     lines = draft.table.lines()[draft.rows]
     if draft.series is None and len(gaps := np.flatnonzero(np.diff(lines) > 1)):
         notes.append(Note(f"No case starts on line {lines[gaps[0]] + 1}, so match the rows by `line`."))

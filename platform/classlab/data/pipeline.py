@@ -71,6 +71,9 @@ def _from_tables(parts: list[tuple[str, Table]], spec: Spec, reading: Reading, n
 def _from_cases(parts: list[tuple[str, Cases]], spec: Spec, reading: Reading, notes: list[Note]) -> Draft:
     X, columns = arrays.pooled(parts, notes, reading.layout)
     table, named = sheet.of_cases(parts), bool(len(parts[0][1].columns))
+    if spec.id:
+        raise UserError(f"{table.name} holds ready-made cases, so `id` does not apply: remove it.")
+    reading = replace(reading, id=None)
     if reading.is_training:
         kept = selection.arrays(parts, columns, X[0].ndim == 1, spec)
         reading = replace(reading, layout=columns, named=named)

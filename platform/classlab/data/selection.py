@@ -46,7 +46,7 @@ def arrays(parts: Sequence[tuple[str, Cases]], columns: list[str], is_table: boo
     for name, cases in parts:
         if cases.y is None:
             raise UserError(f"{name} has no labels. Give them as y, or name their array with --target.")
-    for key in ("group", "case", "time", "id", "categorical", *(["window"] if is_table else [])):
+    for key in ("group", "case", "time", "categorical", *(["window"] if is_table else [])):
         if getattr(spec, key):
             raise UserError(f"{parts[0][0]} holds ready-made cases, so `{key}` does not apply: remove it.")
     for column in {*spec.drop, *spec.keep}.difference(columns):

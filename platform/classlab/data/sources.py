@@ -24,7 +24,7 @@ _DAMAGE = (OSError, ValueError, EOFError, zlib.error, lzma.LZMAError, zipfile.Ba
 def paths_of(spec: Spec) -> list[Path]:
     """The files or folders to read, the training part's first."""
     if spec.file:
-        return locate([file for file in (spec.file, spec.test_file) if file], spec.url)
+        return locate([file for file in (spec.file, spec.test_file) if file], spec.url, spec.sha256)
     return [path for path in (spec.path, spec.test_path) if path]
 
 

@@ -22,6 +22,7 @@ class Spec:
     """With `test_file`: a public file, by its place in a data folder. `url` is where to download it."""
     test_file: str | None = None
     url: str | None = None
+    sha256: tuple[str, ...] = ()
     data: Any = None
     X: Any = None
     y: Any = None
