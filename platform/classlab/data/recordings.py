@@ -156,7 +156,8 @@ def windows(draft: Draft, notes: list[Note]) -> Draft:
     short = quoted(dict.fromkeys(map(draft.name, np.flatnonzero(counts == 0).tolist())))
     if not (n := int(counts.sum())):
         fix = "Shorten --window" if is_training else f"The model needs longer recordings than {short}"
-        raise UserError(f"No window of {window} steps fits: the longest stretch has {lengths.max()}. {fix}.")
+        longest = f"the longest stretch{' with one label' * bool(draft.labels.values)} has {lengths.max()}"
+        raise UserError(f"No window of {window} steps fits: {longest}. {fix}.")
     check_size(f"The data, cut every {stride} steps,", cases=n, values=n * window * len(X[0]))
     if short:
         some = counted(int((counts == 0).sum()), "recording")
