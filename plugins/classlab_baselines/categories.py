@@ -57,7 +57,7 @@ def level_features(levels: Integers, targets: Floats, n_levels: int) -> Floats:
 
 
 def out_of_fold_features(levels: Integers, targets: Floats, n_levels: int) -> Floats:
-    """(n_cases, n_targets + 1): each case's `level_features`, from the nine tenths of cases not in its fold."""
+    """(n_cases, n_targets + 1): each case's `level_features`, from the cases outside its fold."""
     # Fixed, so that the step needs no seed; shuffled, so that no pattern in the rows fills one fold.
     folds = np.random.default_rng(0).permutation(len(levels)) % _N_FOLDS
     features = np.empty((len(levels), targets.shape[1] + 1))

@@ -1,4 +1,4 @@
-"""Scalers of each feature alone. They keep plain arrays, so a saved model needs no particular scikit-learn."""
+"""Scalers of each feature alone. They keep plain arrays, which any scikit-learn version can load."""
 
 from numbers import Real
 from typing import Any, ClassVar

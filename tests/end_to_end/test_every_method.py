@@ -27,8 +27,6 @@ SERIES = {
 TABLE = set(Library.installed().options("method")) - SERIES - {"track_svm", "minirocket"}
 PREDICT = """
 import classlab, json, pathlib, sys
-from classlab.store.quick_skops import import_skops
-import_skops()
 X = classlab.load(sys.argv[1]).X
 paths = pathlib.Path().glob("*.model")
 print(json.dumps({path.stem: classlab.load_model(path).predict(X).tolist() for path in paths}))

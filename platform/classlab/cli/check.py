@@ -4,12 +4,10 @@ from argparse import Namespace
 
 from classlab import registry
 from classlab.publish.text import printable
-from classlab.store.quick_skops import import_skops
 
 
 def main(options: Namespace) -> int:
     """Exit with 1 if any component is at fault, or if the one named cannot be checked."""
-    import_skops()
     from classlab.checks import examine
 
     installed = dict.fromkeys(entry.name for kind in registry.KINDS for entry in registry.entries(kind))

@@ -2,7 +2,6 @@ import tracemalloc
 
 import numpy as np
 import pytest
-import skops.io
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics.pairwise import chi2_kernel
@@ -11,6 +10,7 @@ from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from classlab.contract import Shape, UserError
+from classlab.store.model_file import dumps, loads
 from classlab_svm import solver
 from classlab_svm.kernels import KERNELS, Kernel
 from classlab_svm.machines import MOST_MATRIX_ROWS, Problem
@@ -172,7 +172,5 @@ def test_more_cases_never_get_a_larger_grid(kernel):
 def test_survives_saving(blobs):
     X, y, new = blobs(4)
     model = SVM(strategy="tree").fit(X, y)
-    saved = skops.io.dumps(model)
-    types = skops.io.get_untrusted_types(data=saved)
-    assert all(name.startswith("classlab_svm.") for name in types)
-    assert_array_equal(skops.io.loads(saved, trusted=types).class_scores(new), model.class_scores(new))
+    saved = dumps(model)
+    assert_array_equal(loads(saved).class_scores(new), model.class_scores(new))

@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-import skops.io
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
@@ -10,6 +9,7 @@ from sklearn.pipeline import make_pipeline
 
 import classlab
 from classlab.contract import UserError
+from classlab.store.model_file import dumps, loads
 from classlab_tracks.features import TrackFeatures
 from classlab_tracks.simulator import TrackSimulator
 
@@ -85,8 +85,8 @@ def test_any_number_of_headings(reports, heading, width):
 def test_a_report_is_transformed_alone_by_name_and_after_saving():
     before = SCENE.copy()
     step = TrackFeatures().fit(SCENE)
-    saved = skops.io.dumps(step)
-    loaded = skops.io.loads(saved, trusted=skops.io.get_untrusted_types(data=saved))
+    saved = dumps(step)
+    loaded = loads(saved)
     alone = [loaded.transform(SCENE.iloc[[row], ::-1]) for row in range(len(SCENE))]
     assert_array_equal(np.vstack(alone), step.transform(SCENE))
     assert SCENE.equals(before)
