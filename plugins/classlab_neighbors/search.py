@@ -6,6 +6,7 @@ in the batch.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import isqrt
 
 import numpy as np
 
@@ -45,10 +46,13 @@ def squared_distances(A: Floats, B: Floats) -> Iterator[tuple[slice, Floats]]:
 def nearest_rows(A: Floats, B: Floats, k: int) -> tuple[Integers, Floats]:
     """The positions (n_a, k) of the nearest rows of `B`, earliest first in a tie, and squared distances."""
     positions, squares = np.empty((len(A), k), np.intp), np.empty((len(A), k))
+    n_groups = isqrt(len(B) * k)
     for rows, block in squared_distances(A, B):
-        kth = block.min(axis=1) if k == 1 else np.partition(block, k - 1, axis=1)[:, k - 1]
+        # k groups each hold a row within the k-th least of their minima, which is quicker to find.
+        minima = block[:, : len(B) - len(B) % n_groups].reshape(len(block), -1, n_groups).min(axis=1)
+        bounds = (1 + _NEAR_TIE) * np.partition(minima, k - 1, axis=1)[:, k - 1 : k]
         # Written so that a distance which overflowed to NaN is summed directly too.
-        in_a, in_b = np.divmod(np.flatnonzero(~(block > (1 + _NEAR_TIE) * kth[:, None])), len(B))
+        in_a, in_b = np.divmod(np.flatnonzero(~(block > bounds)), len(B))
         summed = _paired_squares(A[rows], B, in_a, in_b)
         firsts = np.searchsorted(in_a, np.arange(len(block)))
         best = np.lexsort((summed, in_a))[firsts[:, None] + np.arange(k)]

@@ -191,3 +191,27 @@ def test_the_lung_table_is_read_in_both_of_its_layouts(tmp_path, monkeypatch, id
     data = shipped("lung")
     assert (data.X.tolist(), data.y.tolist()) == ([[10, 4], [2.5, 5], [3, 6]], ["AD", "AD", "NL"])
     assert data.columns == ("31_at", "32_at")
+
+
+@pytest.mark.parametrize(
+    ("name", "published"),
+    {"glass": "glass/*.data", "forest": "forest_type_mapping/*.csv", "yale": "yale/Yale.mat"}.items(),
+)
+def test_a_shipped_set_is_downloaded_only_as_it_was_published(data_folder, site, name, published):
+    served, url = site
+    entry = yaml.safe_load((CONF / f"{name}.yaml").read_text(encoding="utf-8"))[name]
+    file = served / entry["url"].rpartition("/")[2]
+
+    def download(suffix):
+        contents = {path.name: path.read_bytes() + suffix for path in data_folder.glob(published)}
+        if file.suffix == ".zip":
+            with zipfile.ZipFile(file, "w") as archive:
+                for member, content in contents.items():
+                    archive.writestr(member, content)
+        else:
+            file.write_bytes(contents[file.name])
+        return load(name, entry | {"url": f"{url}/{file.name}"})
+
+    with pytest.raises(UserError, match="other data than was published"):
+        download(b"0")
+    assert len(download(b"").y) == {"glass": 214, "forest": 523, "yale": 165}[name]
