@@ -1,4 +1,4 @@
-# MiniRocket convolutions with ridge regression; needs classlab[aeon].
+# Ridge regression on 10,000 features of fixed convolutions.
 minirocket:
   channel_scale: {}
   minirocket: {}

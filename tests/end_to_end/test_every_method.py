@@ -19,12 +19,16 @@ SERIES = {
     "channel_stats",
     "dtw_knn",
     "martin_knn",
+    "minirocket",
+    "multirocket_hydra",
     "pca_ed",
+    "quant",
+    "shapelets",
     "ssa_kernel",
     "ssa_kl",
     "ssa_kl_knn",
 }
-TABLE = set(Library.installed().options("method")) - SERIES - {"track_svm", "minirocket"}
+TABLE = set(Library.installed().options("method")) - SERIES - {"track_svm"}
 PREDICT = """
 import classlab, json, pathlib, sys
 X = classlab.load(sys.argv[1]).X

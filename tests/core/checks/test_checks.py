@@ -11,7 +11,7 @@ from classlab_neighbors.knn import KNN
 SHIPPED = {entry.name for entry in registry.entries(*registry.KINDS) if entry.provider == "classlab"}
 
 
-@pytest.mark.parametrize("name", sorted(SHIPPED - {"minirocket"}))
+@pytest.mark.parametrize("name", sorted(SHIPPED))
 def test_every_shipped_component_conforms(name):
     check(name)
 

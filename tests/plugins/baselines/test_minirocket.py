@@ -4,30 +4,20 @@ import sys
 import numpy as np
 import pytest
 
-import classlab
-from classlab.checks import check
-from classlab.contract import Shape, facts_of
+from classlab.store import model_file
 
 
-def test_without_aeon_the_error_says_how_to_install_it(monkeypatch):
+def test_without_aeon_the_error_says_what_to_do(monkeypatch):
     monkeypatch.setitem(sys.modules, "aeon.classification.convolution_based", None)
     monkeypatch.delitem(sys.modules, "classlab_baselines.minirocket", raising=False)
-    with pytest.raises(classlab.UserError, match=r"pip install 'classlab\[aeon\]'"):
-        classlab.create("minirocket")
+    with pytest.raises(ImportError, match=r"pip install 'classlab\[aeon\]', or fit the model again"):
+        importlib.import_module("classlab_baselines.minirocket")
 
 
-@pytest.mark.skipif(not importlib.util.find_spec("aeon"), reason="needs classlab[aeon]")
-def test_it_tells_fast_waves_from_slow_ones():
-    rng = np.random.default_rng(0)
-    y = np.array(["slow", "fast"] * 15)
-    X = np.sin(np.where(y == "fast", 1.5, 0.3)[:, None, None] * np.arange(40) + rng.uniform(0, 6, (30, 2, 1)))
-    model = classlab.create("minirocket", n_kernels=168, random_state=0)
-    assert facts_of(model).takes == "series"
-    assert model.refusal(Shape.of(X, 2)) is None
-    assert "equally long" in model.refusal(Shape.of([X[0], X[1, :, :20]], 2))
-    assert model.fit(X[:20], y[:20]).score(X[20:], y[20:]) == 1
-
-
-def test_it_conforms_and_so_can_be_saved():
+def test_a_model_that_holds_the_class_of_0_2_0_opens():
     pytest.importorskip("aeon", reason="needs classlab[aeon]")
-    check("minirocket")
+    from classlab_baselines.minirocket import MiniRocket
+
+    X = np.random.default_rng(0).normal(size=(20, 1, 40))
+    model = MiniRocket(n_kernels=168, random_state=0).fit(X, np.arange(20) % 2)
+    assert list(model_file.loads(model_file.dumps(model)).predict(X)) == list(model.predict(X))

@@ -1,0 +1,1 @@
+"""Features of series from convolutions, quantiles and shapelets, and ridge regression on them."""
