@@ -18,7 +18,7 @@ _FILE, _LABEL = "(file)", "(label)"
 _DATA = re.compile(rf"({'|'.join(map(re.escape, Delimited.suffixes))})(\.gz|\.bz2|\.xz)?$", re.IGNORECASE)
 _HIDDEN = re.compile(r"[.~]|__")
 _PAPERS = re.compile(r"(readme|licen[cs]e)\b", re.IGNORECASE)
-_RECORD = ("record.db", "record.data", "record.work", "mlflow.artifacts")
+_RECORD = ("record.data", "record.work", "mlflow.artifacts")
 
 
 class Folder(Reader):
@@ -91,10 +91,13 @@ def _data_files(root: Path) -> tuple[list[str], list[Note]]:
 
 
 def _is_result(path: Path) -> bool:
-    """Whether classlab wrote it: a record, a folder that holds one, a study's folder, or predictions."""
+    """Whether classlab wrote it: a part of a record, a study's folder, or predictions."""
     if path.is_dir():
-        is_study = (path / "verdict.json").exists() and (path / "summary.csv").exists()
-        return is_study or path.name in _RECORD or (path / _RECORD[0]).exists()
+        marks = [
+            (path / "verdict.json", path / "summary.csv"),
+            (path / "config.yaml", path.with_name("record.db")),
+        ]
+        return path.name in _RECORD or any(all(map(Path.exists, files)) for files in marks)
     if not (path.is_file() and _DATA.search(path.name)):
         return False
     with path.open("rb") as file:

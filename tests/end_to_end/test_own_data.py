@@ -51,7 +51,7 @@ def test_every_method_of_the_suite_learns_a_mixed_table(home):
 def test_predict_matches_columns_by_name_and_meets_unseen_categories(home, cli, tmp_path, new):
     new.to_csv(tmp_path / "new.csv", index=False)
     labelled = pd.read_csv(io.StringIO(cli("predict", home / "plants.model", "new.csv").stdout), dtype=str)
-    assert list(labelled) == ["prediction", *(f"score_{label}" for label in sorted(LABELS))]
+    assert list(labelled)[:4] == ["prediction", *(f"score_{label}" for label in sorted(LABELS))]
     assert list(labelled.prediction) == list(new.species.replace("=1+1", "'=1+1"))
     new.drop(columns="weight").to_csv(tmp_path / "short.csv")
     assert "'weight'" in cli("predict", home / "plants.model", "short.csv", status=2).stderr

@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from classlab.contract import Floats, Note, Series
 from classlab.contract.reader import Cases, Table
@@ -136,11 +135,12 @@ def _on_scale(values: Floats, bounds: Sequence[float]) -> bool:
 
 
 def _respelled(column: Column, known: Sequence[str]) -> Column:
-    """A category that went through a spreadsheet or pandas as a number gets its spelling back: 1 is 01."""
+    """A category that became a number gets its spelling back: 1 is 01. An unknown dash is a missing cell."""
     by_value = {_value(word): word for word in known} | {word: word for word in known}
     spelled = [by_value.get(word) or by_value.get(_value(word), word) for word in column.categories]
-    categories = [*known, *sorted(set(spelled).difference(known))]
-    positions = np.append(pd.Index(categories).get_indexer(pd.Index(spelled)), np.nan)
+    categories = [*known, *sorted(word for word in set(spelled).difference(known) if word.strip("-–—."))]
+    index = {word: position for position, word in enumerate(categories)}
+    positions = np.array([*(index.get(word, np.nan) for word in spelled), np.nan])
     return Column(positions[np.nan_to_num(column.values, nan=-1).astype(np.intp)], CATEGORY, categories)
 
 

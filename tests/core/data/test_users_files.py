@@ -53,3 +53,15 @@ def test_a_long_table_equals_its_ts_file(read):
     )
     assert [case.tolist() for case in table.X] == [case.tolist() for case in ts.X]
     assert table.y.tolist() == ts.y.tolist()
+
+
+def test_new_cases_say_what_was_assumed(read, inputs, said):
+    def new(trained, name, **spec):
+        return read_new(inputs / f"predict/{name}.csv", read(f"predict/{trained}_train.csv", **spec).reading)
+
+    soil = new("soil", "soil_new")
+    assert list(soil.about["warning"] != "") == [False, True, True, True]
+    assert "'Sandy'" in said(soil)
+    assert list(new("soil", "soil_blank_row").about["line"]) == [2, 4]
+    assert new("percent", "percent_new").X[:, 2].tolist() == [0.205, 0.19, 0.61]
+    assert "'b'" in said(new("windows", "windows_new", target="label", case="rec", time="t", window=20))

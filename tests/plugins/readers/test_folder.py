@@ -53,3 +53,33 @@ def test_a_faulty_file_is_named(read, save, last, message):
     save(NAMES, [*TEXTS[:2], last])
     with pytest.raises(UserError, match=message):
         read("set")
+
+
+def test_new_cases_know_their_lines(read, save, tmp_path):
+    save(NAMES, [*TEXTS[:2], "Title\n\n" + TEXTS[2]])
+    assert read_new(tmp_path / "set", read("set").reading).about["line"].tolist() == [2, 2, 4]
+
+
+def test_links_to_folders_and_files_are_followed(read, save, tmp_path):
+    save(NAMES, TEXTS)
+    for moved in ("walk", "run/2.csv"):
+        (tmp_path / "set" / moved).symlink_to((tmp_path / "set" / moved).rename(tmp_path / moved[-4:]))
+    data = read("set")
+    assert ([case.tolist() for case in data.X], data.y.tolist()) == (SERIES, ["run", "run", "walk"])
+
+
+@pytest.mark.parametrize(("link", "to"), [("run/back", ".."), ("up", ".."), ("latest", "walk")])
+def test_no_folder_is_read_twice(read, save, tmp_path, link, to):
+    save(NAMES, TEXTS)
+    (tmp_path / "set" / link).symlink_to(to, target_is_directory=True)
+    data = read("set")
+    assert data.y.tolist() == ["run", "run", "walk"]
+    assert any(f"Passed over {link!r}" in note.text for note in data.notes)
+
+
+@pytest.mark.parametrize("to", ["jump", "unplugged/jump"])
+def test_a_link_that_leads_nowhere_is_refused(read, save, tmp_path, to):
+    save(NAMES, TEXTS)
+    (tmp_path / "set/jump").symlink_to(to)
+    with pytest.raises(UserError, match="jump in set is a link that leads nowhere"):
+        read("set")
