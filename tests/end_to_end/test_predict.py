@@ -73,13 +73,12 @@ def test_predict_replaces_no_other_file(predict, tmp_path, name):
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
-@pytest.mark.parametrize("out", ["results", "."])
-def test_results_inside_a_data_folder_are_not_data(main, tmp_path, capsys, out):
+def test_results_inside_a_data_folder_are_not_data(main, tmp_path, capsys):
     for i, steps in enumerate(np.random.default_rng(0).normal(size=(12, 8, 2))):
         (folder := tmp_path / ["run", "walk"][i % 2]).mkdir(exist_ok=True)
         pd.DataFrame(steps, columns=["x", "y"]).to_csv(folder / f"{i}.csv", index=False)
-    study = ["--data", ".", "method=dtw_knn", "name=gait", "--out", out, "--jobs", "1"]
-    assert main(study) == main(["fit", f"{out}/gait", "--to", "gait.model"]) == 0
+    study = ["--data", ".", "method=dtw_knn", "name=gait", "--jobs", "1"]
+    assert main(study) == main(["fit", "results/gait", "--to", "gait.model"]) == 0
     for target, status in [("labels.csv", 0), ("labels.csv", 0), ("run/0.csv", 2)]:
         assert main(["predict", "gait.model", ".", "--to", target]) == status
     assert len(pd.read_csv("labels.csv")) == 12

@@ -3,6 +3,7 @@
 from argparse import Namespace
 from typing import Any
 
+from classlab.publish.text import printable
 from classlab.study.compose import Request
 from classlab.study.study import Study, studies
 from classlab.study.yaml_file import dump_yaml
@@ -22,5 +23,6 @@ def studies_of(options: Namespace) -> list[Study]:
         Request.of(options.arguments, given(options, _DATA), options.config_dir, options.multirun)
     )
     if options.cfg:
-        print("---\n".join(dump_yaml(study.config) for study in wanted), end="")
+        text = "---\n".join(dump_yaml(study.config) for study in wanted)
+        print(*map(printable, text.splitlines()), sep="\n")
     return [] if options.cfg else wanted

@@ -83,3 +83,10 @@ def test_a_link_that_leads_nowhere_is_refused(read, save, tmp_path, to):
     (tmp_path / "set/jump").symlink_to(to)
     with pytest.raises(UserError, match="jump in set is a link that leads nowhere"):
         read("set")
+
+
+def test_results_among_the_classes_are_passed_over(read, save):
+    results = ["record.db", "record.work/a/scores.csv", "half/config.yaml", "half/predictions.csv"]
+    results += ["copied/study/verdict.json", "copied/study/summary.csv", "run/labels.csv"]
+    save([*NAMES, *results], [*TEXTS, *["a,b\n1,2\n"] * 6, "prediction,score_run\nrun,1\n"])
+    assert read("set").y.tolist() == ["run", "run", "walk"]
