@@ -79,8 +79,17 @@ def _study_options(parser: Parser) -> None:
     data.add_argument("--test", dest="test_path", metavar="FILE", help="a fixed test part")
     data.add_argument("--target", metavar="COL", help="the label")
     data.add_argument("--group", metavar="COL", help="cases that must stay on one side of a split")
+    data.add_argument("--order", metavar="COL", help="the cases are in time order by this column")
+    data.add_argument(
+        "--independent",
+        action="store_true",
+        default=None,
+        help="the audit groups and orders nothing by itself",
+    )
     data.add_argument("--drop", action="append", metavar="COL", help="leave a column out; repeatable")
-    data.add_argument("--keep", action="append", metavar="COL", help="keep one that the audit would drop")
+    data.add_argument(
+        "--keep", action="append", metavar="COL", help="use one that the audit would drop or group by"
+    )
     _reading_options(data)
     data.add_argument("--window", type=_positive, metavar="N", help="cut recordings into cases of N steps")
     data.add_argument("--stride", type=_positive, metavar="N", help="steps between windows")

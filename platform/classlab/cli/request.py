@@ -9,7 +9,19 @@ from classlab.study.study import Study, studies
 from classlab.study.yaml_file import dump_yaml
 
 READING = ("encoding", "header", "sheet", "case", "time", "id")
-_DATA = ("path", "test_path", "target", "group", "drop", "keep", *READING, "window", "stride")
+_DATA = (
+    "path",
+    "test_path",
+    "target",
+    "group",
+    "order",
+    "independent",
+    "drop",
+    "keep",
+    *READING,
+    "window",
+    "stride",
+)
 
 
 def given(options: Namespace, names: tuple[str, ...]) -> dict[str, Any]:

@@ -10,8 +10,9 @@ from classlab.contract import Floats, Integers, Note, Series
 from classlab.data.copies import chance_repeats, first_equals, joined
 from classlab.data.draft import Draft
 from classlab.data.features import Features, repeated_ids
-from classlab.data.giveaways import giveaways
+from classlab.data.giveaways import giveaways, joint_giveaway
 from classlab.data.phrases import counted, listed, nearly_equal, quoted
+from classlab.data.spec import Spec
 from classlab.errors import UserError
 
 _CHANCE_MARGIN = 1.5
@@ -62,11 +63,12 @@ def _table(draft: Draft) -> Iterator[Note]:
     if draft.groups is None and (ids := repeated_ids(features)):
         yield Note(f"Used as a feature, but named like an id: {quoted(ids)}. See --group and --drop.")
     is_category = [name in features.categories for name in features.names]
-    if len(found := giveaways(features.values, draft.labels.codes, is_category)):
+    alone = giveaways(features.values, draft.labels.codes, is_category).tolist()
+    if found := alone or joint_giveaway(features.values, draft.labels.codes, is_category):
         yield Note(
-            f"The label follows almost perfectly from {'each of ' if len(found) > 1 else ''}"
-            f"{quoted(features.names[j] for j in found)} alone. If that will not be known for new cases, "
-            "leave it out with --drop.",
+            f"The label follows almost perfectly from {'each of ' if len(alone) > 1 else ''}"
+            f"{quoted(features.names[j] for j in found)} {'alone' if alone else 'together'}. If that will "
+            "not be known for new cases, leave it out with --drop.",
             "caution",
         )
 
@@ -124,9 +126,12 @@ def _parts(draft: Draft) -> Iterator[Note]:
         yield Note(text, "caution")
 
 
-def units_of(draft: Draft, duplicates: str, notes: list[Note]) -> Integers | None:
-    """Equal numbers for the cases that must stay together; None if every case stands alone."""
+def units_of(draft: Draft, clumps: Integers | None, spec: Spec, notes: list[Note]) -> Integers | None:
+    """Equal numbers for the cases that must stay together: groups, or else `clumps`, joined with copies."""
+    duplicates = "independent" if spec.independent and spec.duplicates == "auto" else spec.duplicates
     firsts = _copies(draft, duplicates, notes)
+    if draft.groups is None and clumps is not None:
+        return pd.factorize(clumps)[0] if firsts is None else joined(clumps, firsts)
     if draft.groups is None:
         return None if firsts is None else pd.factorize(firsts)[0]
     groups = pd.factorize(draft.groups.codes)[0]

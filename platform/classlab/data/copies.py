@@ -70,9 +70,13 @@ def _answers(table: Floats) -> Floats:
 
 def joined(groups: Integers, firsts: Integers) -> Integers:
     """Units from 0: each group, together with every group that holds a copy of one of its cases."""
+    return pd.factorize(components(groups, groups[firsts], groups.max() + 1)[groups])[0]
+
+
+def components(first: Integers, second: Integers, size: int) -> Integers:
+    """For each of `size` nodes, the number of its connected component under these links."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
-    size = groups.max() + 1
-    links = coo_array((np.ones(len(groups)), (groups, groups[firsts])), shape=(size, size))
-    return pd.factorize(connected_components(links, directed=False)[1][groups])[0]
+    links = coo_array((np.ones(len(first)), (first, second)), shape=(size, size))
+    return np.asarray(connected_components(links, directed=False)[1], dtype=np.intp)

@@ -13,11 +13,12 @@ from classlab.contract import Dataset, Note
 from classlab.contract.reader import Source
 from classlab.data import audit
 from classlab.data.amounts import amount
+from classlab.data.dependence.remedies import Dependence
 from classlab.data.doubts import warnings_of
 from classlab.data.draft import Draft
 from classlab.data.pipeline import read_cases
 from classlab.data.reading import Reading
-from classlab.data.sources import paths_of, read_parts
+from classlab.data.sources import Parts, paths_of, read_parts
 from classlab.data.spec import Spec
 from classlab.errors import UserError, unknown
 
@@ -26,18 +27,31 @@ _OPTIONS = ("encoding", "header", "sheet", "case", "time", "id", "decimal", "rea
 
 def load(name: str, entry: Mapping[str, Any]) -> Dataset:
     """Read, type and audit the data that one entry of the `dataset` group describes."""
-    spec, notes = Spec.parse(name, entry), list[Note]()
+    spec = Spec.parse(name, entry)
     paths = paths_of(spec)
-    reading = Reading(spec.window, spec.stride)
+    parts = read_parts(spec, paths)
+    dataset, dependence = _audited(parts, spec, paths)
+    if not dependence.remedies:
+        return dataset
+    careless = _audited(parts, dependence.overruled(), paths)[0]
+    # A clock that is kept can lengthen a recording whose other channels end early.
+    is_comparable = np.array_equal(careless.y, dataset.y)
+    return replace(dataset, safeguard=dependence.safeguard(careless)) if is_comparable else dataset
+
+
+def _audited(parts: Parts, spec: Spec, paths: list[Path]) -> tuple[Dataset, Dependence]:
+    reading, notes = Reading(spec.window, spec.stride), list[Note]()
     if paths:
         reading = replace(
             reading, suffix=Source(paths[0]).suffix, reader=spec.reader, options=dict(spec.options)
         )
-    draft = read_cases(read_parts(spec, paths), spec, reading, notes)
+    draft = read_cases(parts, spec, reading, notes)
     n_train = int((draft.part == 0).sum()) if len(paths) > 1 else None
     if n_train in (0, len(draft.part)):
         raise UserError(f"{paths[bool(n_train)].name} has no labelled cases. Both parts need their labels.")
-    units = audit.units_of(draft, spec.duplicates, notes)
+    dependence = Dependence.of(draft, spec, notes)
+    draft = dependence.draft
+    units = audit.units_of(draft, dependence.clumps, spec, notes)
     dataset = Dataset(
         draft.laid_out(),
         draft.labels.texts(),
@@ -47,9 +61,11 @@ def load(name: str, entry: Mapping[str, Any]) -> Dataset:
         n_train,
         tuple(dict.fromkeys([*audit.overview(draft), *notes, *audit.findings(draft, units)])),
         files=tuple(map(str, paths)),
+        order=dependence.order,
+        gap=dependence.gap,
         ids=draft.ids(),
     )
-    return replace(dataset, reading=vars(draft.learnt(dataset.kind)))
+    return replace(dataset, reading=vars(draft.learnt(dataset.kind))), dependence
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,6 +11,7 @@ from classlab.contract import Floats, Integers, Note
 from classlab.contract.reader import Cases, Table
 from classlab.data.categorical import Categorical
 from classlab.data.columns import CATEGORY, ColumnParser
+from classlab.data.dependence.clocks import CLOCK, clocks
 from classlab.data.draft import Draft
 from classlab.data.features import Features, id_column, unfit_columns
 from classlab.data.labels import check_labels, guess_target
@@ -112,9 +113,11 @@ def fit_columns(draft: Draft, spec: Spec, notes: list[Note]) -> Draft:
 
 
 def signals(draft: Draft, spec: Spec, notes: list[Note]) -> Draft:
-    """Without the channels of a long table that carry no signal."""
+    """Without the channels that carry no signal."""
+    assert draft.series is not None
+    counters = {draft.features.names[j]: reason for j, reason in clocks(draft.series).items()}
     if not draft.is_long:
-        return _without(draft, {}, set(), notes)
+        return _without(draft, counters, _kept(draft, spec), notes)
     if len(draft.rows) == len(draft.table.part) and not spec.window:
         case, name = draft.reading.case, draft.table.name
         raise UserError(f"Every {case!r} of {name} has one row, so it holds no series. Check --case.")
@@ -122,6 +125,8 @@ def signals(draft: Draft, spec: Spec, notes: list[Note]) -> Draft:
     within[draft.rows] = False
     channels = zip(draft.features.names, draft.features.values.T, strict=True)
     reasons = {name: reason for name, values in channels if (reason := _no_signal(name, values, within))}
+    if len(counters | reasons) < len(draft.features.names):
+        reasons = counters | reasons
     return _without(draft, reasons, _kept(draft, spec), notes)
 
 
@@ -132,7 +137,7 @@ def _no_signal(name: str, values: Floats, within: Any) -> str | None:
     if not (np.abs(steps) > 0).any() and len(np.unique(values[~within])) > 1:
         return "fixed within each series, so no signal (--keep uses it)"
     if steps.any() and (steps >= 0).all() and _CLOCK_NAME.fullmatch(name):
-        return "only a count of time (--time sorts by it, --keep uses it)"
+        return CLOCK
     return None
 
 

@@ -158,7 +158,7 @@ def _sheet(name: str, table: Table, spec: Spec, notes: list[Note]) -> Sheet:
     if not n_rows or not n_columns:
         raise UserError(f"{name} has no rows of data.")
     if isinstance(cells, pd.DataFrame):
-        roles = (spec.target, spec.group, spec.case, spec.time, spec.id)
+        roles = (spec.target, spec.group, spec.case, spec.time, spec.id, spec.order)
         if levels := [
             level for level in cells.index.names if level and level in roles and level not in cells
         ]:

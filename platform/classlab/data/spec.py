@@ -41,6 +41,8 @@ class Spec:
     case: str | None = None
     time: str | None = None
     id: str | None = None
+    order: str | None = None
+    independent: bool = False
     drop: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
     categorical: tuple[str, ...] = ()

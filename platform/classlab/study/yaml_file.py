@@ -13,7 +13,9 @@ MOST_VALUES = 50_000
 MOST_DEPTH = 32
 
 # Under `dataset`, these name files and columns: `010`, `1.10` and `true` are text there.
-_TEXT_KEYS = frozenset({"path", "test_path", "target", "group", "drop", "keep", "case", "time", "sheet"})
+_TEXT_KEYS = frozenset(
+    {"path", "test_path", "target", "group", "drop", "keep", "case", "time", "order", "sheet"}
+)
 _TAG = "tag:yaml.org,2002:"
 
 

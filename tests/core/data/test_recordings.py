@@ -113,7 +113,8 @@ def test_windows_never_cross_a_change_of_label(lengths, window, stride):
     ]
     assert data.X[:, 0].tolist() == [x[start : start + window].tolist() for start in starts]
     assert data.y.tolist() == labels[starts].tolist()
-    assert data.units.tolist() == pd.factorize(run[starts])[0].tolist()
+    if data.order is None:  # Otherwise a class has just one recording.
+        assert data.units.tolist() == pd.factorize(run[starts])[0].tolist()
 
 
 def test_the_windows_of_one_recording_form_a_group(series):
