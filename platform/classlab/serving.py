@@ -16,22 +16,18 @@ class Served:
     model: Model
 
     def predict(self, cases: Any) -> pd.DataFrame:
-        """A row a case: its `prediction`, and a `score_LABEL` for each class."""
-        if isinstance(cases, pd.DataFrame) and len(cases) and pd.api.types.is_list_like(cases.iloc[0, 0]):
-            cases = self._long(cases)
-        return self.model.label(cases)
-
-    def _long(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """A row of lists becomes rows: a series' time steps, or a table that MLflow took for one case."""
-        reading, frame = self.model.reading, frame.reset_index(drop=True)
-        lists = [name for name in frame if pd.api.types.is_list_like(frame[name].iloc[0])]
-        frame = frame.explode(lists).infer_objects()
-        if reading["kind"] == "series":
-            steps = frame.groupby(level=0).cumcount().to_numpy()
-            for name, values in ((reading["case"], frame.index), (reading["time"], steps)):
-                if name and name not in frame:
-                    frame[name] = values
-        return frame.reset_index(drop=True)
+        """A row a case, as `Model.label` gives. A request's row may hold a whole series, as lists."""
+        if not isinstance(cases, pd.DataFrame) or cases.empty:
+            return self.model.label(cases)
+        if not (lists := [name for name in cases if pd.api.types.is_list_like(cases[name].iloc[0])]):
+            return self.model.label(cases)
+        long = cases.reset_index(drop=True).explode(lists).infer_objects()
+        if (reading := self.model.reading)["kind"] != "series":  # MLflow takes columns of words for one row.
+            return self.model.label(long.reset_index(drop=True))
+        case, time = reading["case"] or "case", reading["time"]
+        implied = {case: long.index, time: long.groupby(level=0).cumcount().to_numpy()}
+        long = long.assign(**{name: values for name, values in implied.items() if name and name not in long})
+        return self.model.label(long.reset_index(drop=True), case=case)
 
 
 def _load_pyfunc(path: str) -> Served:

@@ -27,7 +27,8 @@ def main(options: Namespace) -> int:
     except (OSError, OverflowError) as error:
         raise UserError(f"Cannot use port {options.port} ({error}). Choose another with --port.") from error
     command = [sys.executable, "-P", "-m", "classlab.publish.tracking.server", *_arguments(options)]
-    server = subprocess.Popen(command, env=environment(), stdin=subprocess.PIPE, stdout=sys.stderr)
+    env = {"PYTHONWARNINGS": "ignore"} | environment()  # They are for MLflow's developers.
+    server = subprocess.Popen(command, env=env, stdin=subprocess.PIPE, stdout=sys.stderr)
     try:
         with Tracker(options.out, local=True) as tracker:
             tracker.send("add_runs")

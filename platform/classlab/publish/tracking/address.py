@@ -3,7 +3,7 @@
 import os
 import re
 from pathlib import Path
-from urllib.parse import quote, urlencode
+from urllib.parse import quote
 
 STORE_NAME = "mlflow.db"
 ARTIFACTS_NAME = "mlflow.artifacts"
@@ -40,16 +40,6 @@ def sqlite_uri(path: Path) -> str:
 def artifacts_root(out: Path) -> str:
     """The address under which a folder's own store keeps files."""
     return (out.resolve() / ARTIFACTS_NAME).as_uri()
-
-
-def runs_page(experiment_id: str, metric: str, ascending: bool) -> str:
-    """What follows a server's address in a link to an experiment's runs, the best first."""
-    query = {
-        "workflowType": "machine_learning",
-        "orderByKey": f"metrics.`{metric}`",
-        "orderByAsc": str(ascending).lower(),
-    }
-    return f"/#/experiments/{experiment_id}/runs?{urlencode(query)}"
 
 
 def without_password(text: str) -> str:

@@ -13,6 +13,7 @@ from mlflow import MlflowClient
 from mlflow.entities import Dataset, DatasetInput, Metric, Param, RunTag, ViewType
 
 from classlab.digest import digest
+from classlab.metrics import direction
 from classlab.store.runs import ERROR_TAG, Run
 
 _KEY_TAG = "classlab.key"
@@ -37,6 +38,11 @@ class Experiment:
         """MLflow's."""
         return str(self.entity.experiment_id)
 
+    @property
+    def page(self) -> str:
+        """What follows a server's address in a link to the runs, in the saved view that has their scores."""
+        return f"/#/experiments/{self.id}/runs?workflowType=machine_learning&viewStateShareKey={self._metric}"
+
     def add_runs(self) -> None:
         """Add the runs that are missing, and renew those that changed. Deleted ones stay deleted."""
         if self._noted.startswith(self._state):
@@ -51,6 +57,7 @@ class Experiment:
             is_outdone = (found.info.status, run.status) == ("FINISHED", "FAILED")  # By a colleague's.
             if found.info.lifecycle_stage == "active" and not is_current and not is_outdone:
                 self._complete(found, run)
+        self.client.set_experiment_tag(self.id, f"mlflow.sharedViewState.{self._metric}", _view(self._metric))
 
     def add_report(self, folder: Path, version: int, files: Collection[str]) -> None:
         """Attach the page and figures that `folder` holds of this version, and note that all is there."""
@@ -76,6 +83,10 @@ class Experiment:
     def _key(self, run_key: str) -> str:
         """Studies that share an experiment may have a row in common, and a standing of their own for it."""
         return run_key if self.entity.name == self.study else digest(self.study, run_key)
+
+    @property
+    def _metric(self) -> str:
+        return self.runs[-1].tags.get("classlab.metric", "accuracy")
 
     @property
     def _state_tag(self) -> str:
@@ -120,6 +131,14 @@ class Experiment:
             self.client.set_terminated(run_id, run.status, found.info.start_time + _duration(run))
 
 
+def _view(metric: str) -> str:
+    """MLflow's own list of runs shows no metric. Its wide `Dataset` column would push ours out of sight."""
+    columns = [f"metrics.`{metric}`", f"metrics.`{metric}_corrected`"]
+    columns += ["attributes.`User`", "params.`dataset`", "tags.`standing`"]
+    order = {"orderByKey": columns[0], "orderByAsc": direction(metric) < 0}
+    return json.dumps({**order, "selectedColumns": columns})
+
+
 def _state(run: Run) -> str:
     return digest(vars(replace(run, version=0, with_report=False)))
 
@@ -133,7 +152,7 @@ def _duration(run: Run) -> int:
 def _dataset(run: Run) -> Dataset:
     path = run.parameters.get("dataset.path")
     kind, source = ("local", {"uri": path}) if path else ("code", {"tags": {}})
-    return Dataset(run.parameters["dataset"][:500], run.tags["classlab.data"][:32], kind, json.dumps(source))
+    return Dataset(run.parameters["dataset"][:500], run.tags["classlab.data"][:8], kind, json.dumps(source))
 
 
 def _points(run: Run, present: dict[str, float]) -> list[Metric]:

@@ -40,7 +40,8 @@ def log_model(
 def signature(reading: Mapping[str, Any], labels: Sequence[str]) -> ModelSignature:
     """What a request holds, given the training data's `Dataset.reading`, and what comes back."""
     scores = [ColSpec("double", f"score_{label}") for label in labels]
-    return ModelSignature(_inputs(reading), Schema([ColSpec("string", "prediction"), *scores]))
+    outputs = Schema([ColSpec("string", "prediction"), *scores, ColSpec("string", "warning")])
+    return ModelSignature(_inputs(reading), outputs)
 
 
 def _inputs(reading: Mapping[str, Any]) -> Schema:
@@ -48,8 +49,9 @@ def _inputs(reading: Mapping[str, Any]) -> Schema:
 
     MLflow's `double` would refuse all of these in a frame, and whole numbers too.
     """
-    names, is_series = reading["columns"], reading["kind"] == "series"
-    if is_series and "case" not in reading:  # Read from arrays, not from a table with a row a time step.
+    names = reading["columns"]
+    had_a_row_a_step = any(reading.get(role) in reading["layout"] for role in ("case", "time", "target"))
+    if reading["kind"] == "series" and not had_a_row_a_step:
         return Schema([TensorSpec(np.dtype(float), (-1, len(names), -1))])
     if reading["kind"] == "table" and not reading["named"]:
         return Schema([TensorSpec(np.dtype(float), (-1, len(names)))])

@@ -12,7 +12,7 @@ from typing import Any
 import yaml
 
 from classlab import metrics
-from classlab.analysis import Analysis
+from classlab.analysis import Analysis, wording
 from classlab.digest import digest
 from classlab.publish.tracking.address import without_password
 from classlab.store.runs import ERROR_TAG, STANDING_TAG, USER_TAG, Run
@@ -60,7 +60,7 @@ def runs_of(study: StoredStudy, analysis: Analysis, version: int, known: set[str
                 name=_name(study, block, row),
                 milliseconds=int(time.time() * 1000),
                 parameters=_texts(_parameters(study, block, row) | _data_keys(study, block.dataset, config)),
-                tags=_texts({USER_TAG: user, **_tags(study, line), **tracking.tags}),
+                tags=_texts({USER_TAG: user, **_tags(study, scores), **tracking.tags}),
                 metrics={safe_key(name): float(value) for name, value in numbers.items() if is_ok},
                 by_split={f"split_{name}": v[splits].tolist() for name, v in by_split.items() if is_ok},
                 with_report=place in winners or index in with_report,
@@ -117,12 +117,22 @@ def _tags(study: StoredStudy, line: Mapping[Any, Any]) -> dict[str, Any]:
         "dataset": line["dataset"],
         "method": study.methods[line["method"]].family,
         STANDING_TAG: line["standing"],
+        "score": _score(study.metric, line),
         "mlflow.source.name": "classlab",
         "classlab.metric": study.metric,
         "classlab.version": study.provenance["versions"]["classlab"],
         "classlab.data": study.provenance["data"][line["dataset"]],
         **({} if line["status"] == "ok" else {ERROR_TAG: line["error"]}),
     }
+
+
+def _score(metric: str, line: Mapping[Any, Any]) -> str:
+    """In words, since a run's page shows its tags before its metrics."""
+    figures = {
+        wording.METRIC_NAMES[metric]: line[metric],
+        "corrected": line[f"{metric}_corrected"],
+    }
+    return ", ".join(f"{what} {wording.score(metric, v)}" for what, v in figures.items() if _is_number(v))
 
 
 def safe_key(name: str) -> str:

@@ -11,8 +11,6 @@ from mlflow import MlflowClient
 from mlflow.exceptions import MlflowException
 
 from classlab.digest import digest
-from classlab.metrics import direction
-from classlab.publish.tracking.address import runs_page
 from classlab.publish.tracking.experiment import Experiment
 from classlab.store.folders import published
 from classlab.store.runs import Run, read_config, read_runs, study_names
@@ -51,12 +49,7 @@ class Sync:
 
     def pages(self) -> dict[str, str]:
         """Where MLflow's UI lists each study's runs, the latest study first."""
-        pages = {}
-        for experiment in self.experiments:
-            if experiment.entity.name == self._homes[experiment.study]:
-                metric = experiment.runs[-1].tags.get("classlab.metric", "accuracy")
-                pages[experiment.study] = runs_page(experiment.id, metric, direction(metric) < 0)
-        return pages
+        return {e.study: e.page for e in self.experiments if e.entity.name == self._homes[e.study]}
 
     @contextmanager
     def _alone(self, study: str, name: str) -> Iterator[None]:
@@ -82,11 +75,8 @@ class Sync:
     def _entity(self, name: str) -> Any:
         if (found := self.client.get_experiment_by_name(name)) is not None:
             return found
-        location = self.artifacts and f"{self.artifacts}/{digest(name)[:12]}"
-        try:  # Without its kind, MLflow opens an experiment on the page for traces.
-            self.client.create_experiment(
-                name, location, {"mlflow.experimentKind": "custom_model_development"}
-            )
+        try:
+            self.client.create_experiment(name, self.artifacts and f"{self.artifacts}/{digest(name)[:12]}")
         except MlflowException as error:
             if error.error_code != "RESOURCE_ALREADY_EXISTS":  # A colleague's command may have just made it.
                 raise
