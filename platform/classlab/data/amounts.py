@@ -12,13 +12,14 @@ import pyarrow.compute as pc
 from classlab.contract import Floats
 
 CURRENCIES = "$€£¥₹"
+_GAPS = " \xa0\u202f'’"
 _SWAP_MARKS = bytes.maketrans(b".,", b",.")
 _TO_FLOAT = pc.CastOptions(pa.float64())
 _PROBE, _SAMPLED_ROWS, _SAMPLED_COLUMNS = 64, 200, 200
 
 
 def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
-    whole = rf"[1-9]\d{{0,2}}(?:(?:,\d\d)*[{thousands}' ’]\d{{3}})+|\d+"
+    whole = rf"[1-9]\d{{0,2}}(?:(?:,\d\d)*[{thousands}{_GAPS}]\d{{3}})+|\d+"
     return re.compile(
         rf"(?P<sign>[-+]?) ?(?P<currency>[{CURRENCIES}]?) ?(?P<late_sign>-?)(?=[{decimal}]?\d)"
         rf"(?P<whole>{whole})?(?:[{decimal}](?P<fraction>\d*))?(?P<exponent>[eE][-+]?\d+)?"
@@ -80,7 +81,7 @@ def _chunks(columns: Sequence[Any]) -> list[Any]:
 def _only_decimal(mark: str) -> str:
     """Before other than three digits, or after a lone zero, a mark cannot part thousands."""
     other = "," if mark == "." else "."
-    return rf"^[^A-Za-z\d]*(0[{mark}]\d+|[\d{other} ]+[{mark}](\d\d?|\d{{4,}}))([^\d.,:/-].*)?$"
+    return rf"^[^A-Za-z\d]*(0[{mark}]\d+|[\d{other}{_GAPS}]+[{mark}](\d\d?|\d{{4,}}))([^\d.,:/-].*)?$"
 
 
 def has_thousands(cells: Any) -> bool:

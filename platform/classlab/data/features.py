@@ -15,7 +15,6 @@ from classlab.data.phrases import counted, listed
 _INDEX_NAME = re.compile(r"unnamed:? [01]|__index_level_\d+__", re.IGNORECASE)
 _ID_NAME = re.compile(r"(?i:(?:.*[ _.-])?(?:id|idx|index|row|no|nr|#)\.?)|.*[a-z](?:Id|ID)")
 _DATE_NAME = re.compile(r"(.*[ _])?(date|datetime|timestamp)", re.IGNORECASE)
-_BLOCK_ROWS = 4096
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,22 +65,12 @@ class Features:
     def laid_out(self, as_frame: bool = False) -> Any:
         """A table; or a frame, if there are categories or missing cells."""
         if not (as_frame or self.categories or np.isnan(self.values).any()):
-            return _by_rows(self.values)
+            return np.require(self.values, requirements="CW")
         frame = pd.DataFrame(self.values, columns=list(self.names))
         for name, categories in self.categories.items():
             codes = np.nan_to_num(frame[name].to_numpy(), nan=-1).astype(np.intp)
             frame[name] = pd.Categorical.from_codes(codes, pd.Index(list(categories), dtype="str"))
         return frame
-
-
-def _by_rows(values: Floats) -> Floats:
-    """In row-major order. A block at a time stays in the cache."""
-    if values.flags.c_contiguous and values.flags.writeable:
-        return values
-    rows = np.empty(values.shape)
-    for start in range(0, len(values), _BLOCK_ROWS):
-        rows[start : start + _BLOCK_ROWS] = values[start : start + _BLOCK_ROWS]
-    return rows
 
 
 def unfit_columns(features: Features, part: Integers) -> dict[str, str]:

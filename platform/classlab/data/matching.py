@@ -12,7 +12,7 @@ from classlab.contract.reader import Cases, Table
 from classlab.data.amounts import amount
 from classlab.data.columns import CATEGORY, NUMBER, PERCENTAGE, Column, ColumnParser
 from classlab.data.features import Features
-from classlab.data.phrases import counted, quoted
+from classlab.data.phrases import counted, plain_spelling, quoted
 from classlab.data.reading import Reading
 from classlab.data.sheet import Sheet
 from classlab.data.spec import Spec
@@ -145,4 +145,4 @@ def _respelled(column: Column, known: Sequence[str]) -> Column:
 
 
 def _value(word: str) -> object:
-    return amount(word, ".") or word.casefold()
+    return amount(word, ".") or plain_spelling(word)

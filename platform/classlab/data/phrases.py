@@ -22,9 +22,14 @@ def quoted(names: Iterable[str], most: int = 8) -> str:
     return listed((repr(str(name)[:60]) for name in names), most)
 
 
+def plain_spelling(word: str) -> str:
+    """Without what slips of typing change: letter case and width, spacing, a final full stop."""
+    return " ".join(normalize("NFKC", word).casefold().rstrip(".").split())
+
+
 def nearly_equal(words: Iterable[str]) -> str:
     """`'oak' and 'Oak.'`: the words that differ only as slips of typing do. Empty if there are none."""
     alike = defaultdict(list)
     for word in words:
-        alike[" ".join(normalize("NFKC", word).casefold().rstrip(".").split())].append(repr(word))
+        alike[plain_spelling(word)].append(repr(word))
     return listed(" and ".join(group) for group in alike.values() if len(group) > 1)

@@ -130,3 +130,9 @@ def test_columns_that_share_a_name_are_all_read(read, said):
     assert "share a name" in said(data)
     with pytest.raises(UserError, match="several columns called 'kind'"):
         read("x,kind,kind\n1,a,a\n3,b,b\n")
+
+
+@pytest.mark.parametrize("gap", [" ", "\xa0", "\u202f", "'"])
+def test_a_gap_between_thousands_does_not_hide_the_decimal_comma(read, gap):
+    data = read(f"x;mass;kind\n6,096;4{gap}355,5;a\n3,158;2{gap}748,4;b\n")
+    assert data.X.tolist() == [[6.096, 4355.5], [3.158, 2748.4]]

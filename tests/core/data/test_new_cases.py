@@ -147,7 +147,7 @@ def test_each_case_knows_its_line(new, data, said, text, lines):
 
 def test_each_doubtful_case_has_a_warning(read, new, said):
     data = read("x,soil,kind\n1.5,clay,a\n2.5,sand,b\n")
-    cases = new("x,soil\n2,SAND\n2,peat\n,clay\n-,-\n2000,peat\n", data)
+    cases = new("x,soil\n2,SAND.\n2,peat\n,clay\n-,-\n2000,peat\n", data)
     assert list(cases.about["warning"]) == [
         "",
         "unseen category in 'soil'",
