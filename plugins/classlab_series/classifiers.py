@@ -9,12 +9,11 @@ import numpy as np
 from classlab.contract import Classifier, Facts, Floats, Integers, Interval, Series, Shape, Split, resolve
 from classlab_series.features import KERNELS, SHARE, Features, affordable_share, describe_thinning
 from classlab_series.hydra import Hydra
-from classlab_series.layouts import Singles
+from classlab_series.layouts import FLAT, TINY, Singles
 from classlab_series.rocket import MiniRocketFeatures, MultiRocket
 from classlab_series.shapelets import DilatedShapelets
 
 _BATCH = 128
-_ROUNDING = 1e-5
 
 
 def standardise(table: Singles) -> tuple[Singles, Singles]:
@@ -24,9 +23,9 @@ def standardise(table: Singles) -> tuple[Singles, Singles]:
     """
     mean = table.mean(axis=0, dtype=np.float64).astype(np.float32)
     table -= mean
-    sd = np.sqrt(np.einsum("ij,ij->j", table, table) / len(table))
-    varies = sd > _ROUNDING * np.abs(mean)
-    factors = np.divide(max(varies.sum(), 1) ** -0.5, sd, out=np.zeros_like(sd), where=varies)
+    variance = np.einsum("ij,ij->j", table, table) / len(table)
+    varies = variance >= FLAT * mean**2 + TINY
+    factors = np.where(varies, variance * max(int(varies.sum()), 1), np.inf) ** -0.5
     table *= factors
     return mean, factors
 

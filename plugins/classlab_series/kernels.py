@@ -10,14 +10,13 @@ import numpy as np
 
 from classlab.contract import Integers
 from classlab.contract.compiled import inlined, kernel
-from classlab.contract.lanes import absolute, load, multiply_add, repeat, store, where
-from classlab_series.layouts import LANES, Singles
+from classlab.contract.lanes import absolute, load, multiply_add, repeat, root, store, where
+from classlab_series.layouts import FLAT, LANES, TINY, Singles
 
 _TAPS = 9
 _BUNDLE = "f4[:, ::1], intp[::1], f4[:, :, ::1], f4[::1]"
 _FILTERS = "intp[::1], intp[:, ::1]"
 _ZERO, _INFINITY = np.float32(0), np.float32(np.inf)
-_FLAT = np.float32(1e-5)
 
 
 @inlined()
@@ -52,10 +51,17 @@ def _mix(values: Singles, channels: Integers, mixed: Singles) -> int:
 
 
 @inlined()
-def _convolved(mixed: Singles, centre: int, dilation: int, weights: Singles, index: int) -> Any:
+def _taps(weights: Singles, index: int) -> Any:
+    """A filter's weights as a tuple, which stays in registers while a loop writes to memory."""
+    w = weights[index]
+    return w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8]
+
+
+@inlined()
+def _convolved(mixed: Singles, centre: int, dilation: int, taps: Any) -> Any:
     output = repeat(_ZERO, LANES)
     for tap in range(_TAPS):
-        output = multiply_add(weights[index, tap], _row(mixed, centre + (tap - 4) * dilation), output)
+        output = multiply_add(taps[tap], _row(mixed, centre + (tap - 4) * dilation), output)
     return output
 
 
@@ -84,33 +90,35 @@ def sample_outputs(
 
 
 @inlined()
-def _counted(count: Any, output: Any, bias: float) -> Any:
-    return where(bias < output, count + 1, count)
+def _count_above(outputs: Singles, times: range, biases: Singles, tile: Singles) -> None:
+    n0 = n1 = n2 = n3 = repeat(_ZERO, LANES)
+    for t in times:
+        output = _row(outputs, t)
+        n0, n1 = where(biases[0] < output, n0 + 1, n0), where(biases[1] < output, n1 + 1, n1)
+        n2, n3 = where(biases[2] < output, n2 + 1, n2), where(biases[3] < output, n3 + 1, n3)
+    for which, count in enumerate((n0, n1, n2, n3)):
+        store(tile, which * LANES, count)
 
 
 @inlined()
-def _pooled(pools: Any, output: Any, bias: float, time: Any) -> Any:
-    count, total, times, run, longest = pools
-    is_above = bias < output
-    run = where(is_above, run + 1, repeat(_ZERO, LANES))
-    total, times = where(is_above, total + output, total), where(is_above, times + time, times)
-    return _counted(count, output, bias), total, times, run, _larger(run, longest)
+def _pool_above(outputs: Singles, times: range, bias: float, lengths: Singles, pools: Singles) -> None:
+    """The count of the outputs above the bias, their mean excess, mean position and longest run."""
+    count = total = places = run = longest = zero = repeat(_ZERO, LANES)
+    place = zero + times.start
+    for t in times:
+        output, place = _row(outputs, t), place + 1
+        is_above = bias < output
+        count, run = where(is_above, count + 1, count), where(is_above, run + 1, zero)
+        total, places = where(is_above, total + output, total), where(is_above, places + place, places)
+        longest = _larger(run, longest)
+    n_above = _larger(count, zero + 1)
+    store(pools, 0, count)
+    store(pools, LANES, (total - count * bias) / n_above)
+    store(pools, 2 * LANES, places / (n_above * _row(lengths, 0)))
+    store(pools, 3 * LANES, longest / _row(lengths, 0))
 
 
-@inlined()
-def _put_pools(tile: Singles, which: int, pools: Any, bias: float, lengths: Singles) -> None:
-    count, total, times, _, longest = pools
-    for pool, value in enumerate((count, total, times, longest)):
-        store(tile, (4 * which + pool) * LANES, value)
-    for lane in range(LANES):
-        n_above = tile[4 * which, lane]
-        share = np.float32(1) / max(n_above, np.float32(1))
-        tile[4 * which + 1, lane] = (tile[4 * which + 1, lane] - n_above * bias) * share
-        tile[4 * which + 2, lane] *= share / lengths[lane]
-        tile[4 * which + 3, lane] /= lengths[lane]
-
-
-@kernel(f"void({_BUNDLE}, {_FILTERS}, f4[:, ::1], intp[::1], f4[:, ::1], f4[:, ::1], f4[:, ::1])")
+@kernel(f"void({_BUNDLE}, {_FILTERS}, f4[:, ::1], intp[::1], f4[:, ::1], f4[:, ::1], f4[:, ::1], f4[:, ::1])")
 def pool_outputs(
     table: Singles,
     rows: Integers,
@@ -122,42 +130,30 @@ def pool_outputs(
     trims: Integers,
     biases: Singles,
     mixed: Singles,
+    outputs: Singles,
     tile: Singles,
 ) -> None:
-    """For four biases of each filter: the share of outputs above it; with a tile of 16, three more poolings.
+    """For four biases of each filter, the share of outputs above it; with a tile of 16, three more poolings.
 
-    A filter skips `trims` steps at each end, of any series that is long enough.
+    A filter skips `trims` steps at each end, of any series that is long enough. The first is the shortest.
     """
-    zero, shortest = repeat(_ZERO, LANES), lengths[0]
+    zero, n_poolings = repeat(_ZERO, LANES), len(tile) // 4
     for index in range(len(dilations)):
         margin, dilation, trim = _mix(values, channels[index], mixed), dilations[index], trims[index]
         first = where(2 * trim < _row(lengths, 0), trim, zero)
-        end = _row(lengths, 0) - first
-        skipped = trim if 2 * trim < shortest else 0
-        b0, b1, b2, b3 = biases[index, 0], biases[index, 1], biases[index, 2], biases[index, 3]
-        n0 = n1 = n2 = n3 = zero
-        p0 = p1 = p2 = p3 = (zero, zero, zero, zero, zero)
-        time = zero + skipped
-        for t in range(skipped, values.shape[1] - skipped):
-            output = _convolved(mixed, margin + t, dilation, weights, index)
-            output = where(time >= end, -_INFINITY, where(time < first, -_INFINITY, output))
+        end, skipped = _row(lengths, 0) - first, trim if 2 * trim < lengths[0] else 0
+        times, time, taps = range(skipped, values.shape[1] - skipped), zero + skipped, _taps(weights, index)
+        for t in times:
+            output = _convolved(mixed, margin + t, dilation, taps)
+            store(outputs, t * LANES, where(time >= end, -_INFINITY, where(time < first, -_INFINITY, output)))
             time = time + 1
-            if len(tile) == 4:
-                n0, n1 = _counted(n0, output, b0), _counted(n1, output, b1)
-                n2, n3 = _counted(n2, output, b2), _counted(n3, output, b3)
-            else:
-                p0, p1 = _pooled(p0, output, b0, time), _pooled(p1, output, b1, time)
-                p2, p3 = _pooled(p2, output, b2, time), _pooled(p3, output, b3, time)
-        if len(tile) == 4:
-            for which, count in enumerate((n0, n1, n2, n3)):
-                store(tile, which * LANES, count)
+        if n_poolings == 1:
+            _count_above(outputs, times, biases[index], tile)
         else:
-            for which, pools in enumerate((p0, p1, p2, p3)):
-                _put_pools(tile, which, pools, biases[index, which], lengths)
+            for which in range(4):
+                _pool_above(outputs, times, biases[index, which], lengths, tile[4 * which :])
         for which in range(4):
-            for lane in range(LANES):
-                n_outputs = lengths[lane] - (2 * trim if 2 * trim < lengths[lane] else 0)
-                tile[which * len(tile) // 4, lane] /= np.float32(n_outputs)
+            store(tile, which * n_poolings * LANES, _row(tile, which * n_poolings) / (end - first))
         _flush(tile, table, rows, index)
 
 
@@ -184,7 +180,7 @@ def compete(
         for t in range(values.shape[1]):
             most, least = repeat(-_INFINITY, LANES), repeat(_INFINITY, LANES)
             for k in range(8):
-                output = _convolved(mixed, margin + t, dilation, weights, 8 * group + k)
+                output = _convolved(mixed, margin + t, dilation, weights[8 * group + k])
                 most, least = _larger(output, most), where(output < least, output, least)
                 store(outputs, k * LANES, output)
             is_past = t >= _row(lengths, 0)
@@ -194,26 +190,23 @@ def compete(
                 store(tile, k * LANES, where(output >= most, total + output, total))
                 store(tile, (8 + k) * LANES, where(least >= output, count + 1, count))
         for feature in range(16):
-            for lane in range(LANES):
-                tile[feature, lane] = np.sqrt(max(tile[feature, lane], _ZERO) / lengths[lane])
+            total = _larger(_row(tile, feature), repeat(_ZERO, LANES))
+            store(tile, feature * LANES, root(total / _row(lengths, 0)))
         _flush(tile, table, rows, group)
 
 
 @inlined()
 def _standardise(window: Singles, first: int, width: int) -> None:
-    """Give these rows mean 0 and variance 1. The last row of `window` is scratch."""
+    """Give these rows mean 0 and variance 1, or zeros if they vary by rounding alone."""
     mean = squares = repeat(_ZERO, LANES)
     for point in range(first, first + width):
         mean = mean + _row(window, point)
-    mean = mean * (1 / width)
+    mean = mean / width
     for point in range(first, first + width):
         deviation = _row(window, point) - mean
         squares = multiply_add(deviation, deviation, squares)
-    last = len(window) - 1
-    store(window, last * LANES, squares * (1 / width))
-    for lane in range(LANES):
-        window[last, lane] = np.float32(1) / np.sqrt(window[last, lane])
-    scale = where(squares * (1 / width) < mean * mean * _FLAT**2 + 1e-30, 0, _row(window, last))
+    variance = squares / width
+    scale = where(variance < mean * mean * FLAT + TINY, 0, 1 / root(variance))
     for point in range(first, first + width):
         store(window, point * LANES, (_row(window, point) - mean) * scale)
 
@@ -278,6 +271,6 @@ def match_shapelets(
                 _note(tile, 4 * four + 2, d2, thresholds[group, 4 * four + 2], t)
                 _note(tile, 4 * four + 3, d3, thresholds[group, 4 * four + 3], t)
         for feature in range(len(tile)):
-            for lane in range(LANES if feature % 3 else 0):
-                tile[feature, lane] /= max(lengths[lane] - np.float32(span), np.float32(1))
+            if feature % 3:
+                store(tile, feature * LANES, _row(tile, feature) / n_windows)
         _flush(tile, table, rows, group)

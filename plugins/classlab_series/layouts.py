@@ -14,6 +14,8 @@ Singles: TypeAlias = NDArray[np.float32]
 
 LANES = 16
 """Series that a kernel works on at once."""
+FLAT, TINY = 1e-10, 1e-30
+"""Values whose variance is under FLAT · mean² + TINY vary by rounding alone."""
 
 
 def lengths_of(X: Series) -> Integers:

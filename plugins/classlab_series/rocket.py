@@ -74,8 +74,8 @@ def pooled(X: Series, filters: Filters, n_poolings: int) -> Singles:
     check_layout(len(X[0]), dilations, channels, sizes, trims.min() >= 0, trims.max() < 2**33)
     table, tile = np.empty((len(X), biases.size * n_poolings), np.float32), lanes(_N_BIASES * n_poolings)
     for rows, values, lengths in bundles(X):
-        mixed = lanes(values.shape[1] + 8 * dilations.max())
-        pool_outputs(table, rows, values, lengths, dilations, channels, weights, trims, biases, mixed, tile)
+        scratch = lanes(values.shape[1] + 8 * dilations.max()), lanes(values.shape[1]), tile
+        pool_outputs(table, rows, values, lengths, dilations, channels, weights, trims, biases, *scratch)
     return table
 
 

@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 
 from classlab.contract import Facts, Integers, Interval, Series, Shape
 from classlab_series.features import KERNELS, Features, channel_names, check_layout, draw_channels
-from classlab_series.layouts import Joined, Singles, bundles, lanes
+from classlab_series.layouts import FLAT, TINY, Joined, Singles, bundles, lanes
 
 _GROUP_SIZE = 32
 _MOST_CHANNELS = 3
@@ -48,7 +48,7 @@ def _standardised(points: Singles) -> Singles:
     mean = points @ np.full(points.shape[-1], 1 / points.shape[-1], np.float32)
     deviations = points - mean[..., None]
     variance = np.einsum("...j,...j->...", deviations, deviations) / points.shape[-1]
-    deviations /= np.where(variance < 1e-10 * mean**2 + 1e-30, np.inf, np.sqrt(variance))[..., None]
+    deviations /= np.where(variance < FLAT * mean**2 + TINY, np.inf, np.sqrt(variance))[..., None]
     return deviations
 
 
@@ -115,7 +115,7 @@ class DilatedShapelets(Features):
         sizes = (shapelets.shape, thresholds.shape, windows.are_standardised.shape) == expected
         check_layout(len(X[0]), windows.dilations, windows.channels, sizes, windows.channels.min() >= 0)
         table = np.empty((len(X), len(_MEASURES) * thresholds.size), np.float32)
-        window, tile = lanes(n_points + 1), lanes(len(_MEASURES) * _GROUP_SIZE)
+        window, tile = lanes(n_points), lanes(len(_MEASURES) * _GROUP_SIZE)
         for rows, values, lengths in bundles(X):
             match_shapelets(table, rows, values, lengths, *layout, shapelets, thresholds, window, tile)
         return table

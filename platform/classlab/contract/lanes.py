@@ -1,9 +1,9 @@
 """A Numba value that holds several floats, so that scalar-looking code works on all of them at once.
 
 Numba vectorises only a loop that writes to memory at each step. These values stay in registers, and LLVM
-lowers them to whatever vector instructions the processor has. They take `+`, `-`, `*`, `<` and `>=`, and a
-number beside them stands for that number in every lane. Use them inside kernels only. A `count` of lanes
-must be a constant.
+lowers them to whatever vector instructions the processor has. They take `+`, `-`, `*`, `/`, `<` and `>=`,
+and a number beside them stands for that number in every lane. Use them inside kernels only. A `count` of
+lanes must be a constant.
 """
 
 import operator
@@ -66,6 +66,7 @@ def _define(function: Any, emit: Callable[..., Any], compares: bool = False) -> 
 _define(operator.add, ir.IRBuilder.fadd)
 _define(operator.sub, ir.IRBuilder.fsub)
 _define(operator.mul, ir.IRBuilder.fmul)
+_define(operator.truediv, ir.IRBuilder.fdiv)
 _define(operator.lt, lambda builder, a, b: builder.fcmp_ordered("<", a, b), compares=True)
 _define(operator.ge, lambda builder, a, b: builder.fcmp_ordered(">=", a, b), compares=True)
 
@@ -155,3 +156,9 @@ def largest(_: Any, values: Any) -> Any:
 def absolute(_: Any, values: Any) -> Any:
     """The size of each lane, without its sign."""
     return values(values), _lowering(lambda builder, values: _llvm(builder, "fabs", values.type, values))
+
+
+@_intrinsic
+def root(_: Any, values: Any) -> Any:
+    """The square root of each lane."""
+    return values(values), _lowering(lambda builder, values: _llvm(builder, "sqrt", values.type, values))
