@@ -5,3 +5,4 @@ pca_ed: {n_cases: 20000}
 dtw_knn: {n_cases: 3000, max_length: 1000}
 ssa_kernel: {n_cases: 3000, n_channels: 100}
 bag_of_systems: {n_cases: 3000}
+ensemble: {members: [channel_stats, pca_ed, dtw_knn, ssa_kernel]}

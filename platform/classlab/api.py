@@ -16,7 +16,7 @@ from classlab.study.study import studies
 
 if TYPE_CHECKING:
     from classlab.contract import Dataset
-    from classlab.fit.estimator import TunedMethod
+    from classlab.estimator import TunedMethod
     from classlab.model import Model
     from classlab.workflow.results import Results
 
@@ -51,11 +51,11 @@ def _entry_of(source: Any, y: Any = None) -> dict[str, Any]:
 
 
 def method(steps: Any, /, **settings: Any) -> "TunedMethod":
-    """A whole method as a scikit-learn estimator that tunes itself: a shipped name, or a mapping of steps.
+    """A whole method as a scikit-learn estimator that tunes itself: a shipped name, steps, or a pipeline.
 
     The settings are `metric`, `inner_folds`, `trials`, `seed`, and `cv` for inner folds of your own.
     """
-    from classlab.fit.estimator import TunedMethod
+    from classlab.estimator import TunedMethod
 
     if isinstance(steps, str):
         steps = resolved({"method": entries("method", steps, Library.installed())})["method"][steps]

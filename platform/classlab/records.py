@@ -30,9 +30,9 @@ class Fit:
 
     predictions: NDArray[np.int16]
     scores: NDArray[np.float32] | None = None
-    """(n_test, n_classes). A class that training lacked has probability 0, or else the score −∞."""
+    """(n_test, n_classes) calibrated probabilities. Format 1 has a classifier's own scores, or none."""
     probabilistic: bool = False
-    """Whether the scores are probabilities."""
+    """Whether the scores are probabilities, as all are since format 2."""
     fit_seconds: float = 0.0
     """Tuning included, and the full time of any work that was shared."""
     predict_seconds: float = 0.0
@@ -46,6 +46,8 @@ class Fit:
     """What each view collected, by its registry name; of the first split only."""
     warnings: tuple[str, ...] = ()
     """The distinct warnings that the steps gave."""
+    held_out: NDArray[np.float32] | None = None
+    """(n_train, n_classes) probabilities of the training cases, each from a fit without it; NaN for none."""
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 import inspect
 import sys
 import time
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib import import_module
 from importlib.metadata import entry_points
@@ -13,6 +13,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
+from classlab import libraries
 from classlab.errors import UserError, unknown
 
 ESTIMATOR_KINDS = ("transformer", "distance", "classifier")
@@ -68,14 +69,19 @@ def _installed() -> tuple[Entry, ...]:
 
 
 @cache
-def _scikit_learn(kind: str) -> tuple[Entry, ...]:
-    if kind not in ("transformer", "classifier"):
-        return ()
-    from sklearn.utils import all_estimators
-
-    return tuple(
-        Entry(kind, name, f"{cls.__module__}:{name}", "scikit-learn") for name, cls in all_estimators(kind)
-    )
+def _of_libraries(name: str) -> tuple[Entry, ...]:
+    """The estimators called `ClassName` or `LIBRARY/ClassName`. scikit-learn's own names clash with none."""
+    library, _, attribute = name.rpartition("/")
+    found: list[Entry] = []
+    for package in libraries.packages_called(library) if attribute[:1].isupper() else ():
+        if module := libraries.classes(package).get(attribute):
+            entry = Entry(
+                "estimator", name, f"{module}:{attribute}", libraries.LIBRARIES[package].distribution
+            )
+            found += [replace(entry, kind=kind) for kind in sorted(libraries.kinds_of(entry.load()))]
+            if found and package == "sklearn":
+                break
+    return tuple(found)
 
 
 def entries(*kinds: str) -> list[Entry]:
@@ -84,9 +90,9 @@ def entries(*kinds: str) -> list[Entry]:
 
 
 def candidates(name: str, *kinds: str) -> list[Entry]:
-    """The entries that answer to `name`: registered ones, or else scikit-learn's classes."""
+    """The entries that answer to `name`: registered ones, or else other libraries' classes."""
     return [entry for entry in entries(*kinds) if entry.name == name] or [
-        entry for kind in kinds if name[:1].isupper() for entry in _scikit_learn(kind) if entry.name == name
+        entry for entry in _of_libraries(name) if entry.kind in kinds
     ]
 
 
@@ -97,17 +103,29 @@ def find(name: str, *kinds: str, where: str = "") -> Entry:
         if other := candidates(name, *ESTIMATOR_KINDS):
             place = f" in {where}" if where else ""
             raise UserError(f"{name!r}{place} is a {other[0].kind}, but a {' or '.join(kinds)} is needed.")
-        known = entries(*kinds)
-        if name[:1].isupper():
-            known += [entry for kind in kinds for entry in _scikit_learn(kind)]
-        what = kinds[0] if len(kinds) == 1 else "component"
-        raise unknown(what, name, (entry.name for entry in known), where)
+        raise _unknown(name, kinds, where)
     kind = min((entry.kind for entry in found), key=kinds.index)
     first, *rivals = (entry for entry in found if entry.kind == kind)
     if rivals:
+        if first not in entries(kind):
+            spellings = " or ".join(f"{entry.provider}/{name}" for entry in (first, *rivals))
+            raise UserError(f"Several libraries have a {kind} called {name}. Write {spellings}.")
         claimants = " and ".join(f"{entry.provider} ({entry.target})" for entry in (first, *rivals))
         raise UserError(f"The {kind} name {name!r} is taken by both {claimants}. Rename or uninstall one.")
     return first
+
+
+def _unknown(name: str, kinds: Sequence[str], where: str) -> UserError:
+    library, _, attribute = name.rpartition("/")
+    known, packages = [entry.name for entry in entries(*kinds)], libraries.packages_called(library)
+    if attribute[:1].isupper():
+        known += [f"{library}/{cls}".lstrip("/") for key in packages for cls in libraries.classes(key)]
+    error = unknown(kinds[0] if len(kinds) == 1 else "component", name, known, where)
+    absent = [libraries.LIBRARIES[key].distribution for key in packages if not location(key)]
+    hint = f" If it is a class of {', '.join(absent)}, install that." * bool(
+        absent and attribute[:1].isupper()
+    )
+    return UserError(f"{error}{hint}")
 
 
 def location(module: str) -> Path | None:
@@ -125,18 +143,43 @@ def location(module: str) -> Path | None:
 @cache
 def parameters(cls: type) -> Mapping[str, Any]:
     """A component's parameters and their defaults; `inspect.Parameter.empty` where there is none."""
-    return {
-        name: parameter.default
-        for name, parameter in inspect.signature(cls).parameters.items()
-        if parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
-    }
+    listed = inspect.signature(cls).parameters.values()
+    named = {p.name: p.default for p in listed if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)}
+    if _takes_any_name(cls) and not any(default is inspect.Parameter.empty for default in named.values()):
+        return {**named, **cls().get_params(deep=False)}
+    return named
+
+
+@cache
+def _takes_any_name(cls: type) -> bool:
+    """As XGBoost's and LightGBM's estimators do, through `**kwargs`."""
+    kinds = [parameter.kind for parameter in inspect.signature(cls).parameters.values()]
+    return inspect.Parameter.VAR_KEYWORD in kinds and hasattr(cls, "get_params")
 
 
 def parts(cls: type) -> Mapping[str, str]:
     """The parameters of a component that are themselves components, with their kinds."""
-    # `estimator` is what scikit-learn's ensembles and wrappers call theirs.
-    declared: Mapping[str, str] = getattr(cls, "parts", {"estimator": "classifier"})
-    return declared
+    declared = getattr(cls, "parts", None)
+    usual = {"estimator": "classifier", "final_estimator": "classifier", "estimators": "classifiers"}
+    return declared if isinstance(declared, Mapping) else usual
+
+
+def is_estimator(value: Any) -> bool:
+    """Whether this is an estimator object, as a notebook may pass."""
+    return hasattr(value, "get_params") and not isinstance(value, type)
+
+
+def steps_of(method: Any) -> Any:
+    """An estimator, a pipeline or what `classlab.method` gave, as a mapping of steps."""
+    if not is_estimator(method):
+        return method
+    if type(method).__module__ == "classlab.estimator":
+        return steps_of(method.steps)
+    if any(
+        base.__module__ == "sklearn.pipeline" and base.__name__ == "Pipeline" for base in type(method).__mro__
+    ):
+        return {key: step for key, step in method.steps if step not in (None, "passthrough")}
+    return {type(method).__name__: method}
 
 
 def check_names(cls: type, given: Iterable[str], where: str) -> None:

@@ -11,7 +11,7 @@ from classlab.errors import unknown
 from classlab.publish.text import printable
 from classlab.study.library import GROUPS, Library
 
-EXAMPLE_TABLE = {"n_cases": 200, "n_classes": 5, "n_features": 20}
+EXAMPLE_TABLE: dict[str, Any] = {"n_cases": 200, "n_classes": 5, "n_features": 20}
 EXAMPLE_SERIES = {**EXAMPLE_TABLE, "n_features": 300, "n_channels": 6, "min_length": 50, "max_length": 50}
 
 

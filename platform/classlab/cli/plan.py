@@ -5,11 +5,10 @@ from pathlib import Path
 
 from classlab.cli.request import studies_of
 from classlab.plan.estimate import estimate
-from classlab.plan.planner import Plan
+from classlab.plan.fits import Plan
 from classlab.publish.text import printable
 from classlab.store import database
-from classlab.store.fits import stored_keys
-from classlab.workflow.fitting import Resources
+from classlab.workflow.fitting import Resources, finished_keys
 from classlab.workflow.run import plan_all
 
 _MOST_METHODS = 20
@@ -26,12 +25,16 @@ def main(options: Namespace) -> int:
 
 def _audit(plan: Plan) -> list[str]:
     lines = [f"Study {plan.study.name}"]
-    for share in plan.shares:
-        names = list(share.method_keys)
+    for planned in plan.datasets:
+        names = list(planned.shown)
         more = f" and {len(names) - _MOST_METHODS} more" if len(names) > _MOST_METHODS else ""
-        splits = ", ".join(f"{len(s.tests):,} at {s.train_fraction:.3g}" for s in share.splits)
-        lines += ["", f"Data set {share.name}", *(f"  {note.text}" for note in share.workload.dataset.notes)]
-        lines.append(f"  Splits ({share.splits[0].kind}), by share trained on: {splits}.")
+        splits = ", ".join(f"{len(s.splits):,} at {s.train_fraction:.3g}" for s in planned.splits)
+        lines += [
+            "",
+            f"Data set {planned.name}",
+            *(f"  {note.text}" for note in planned.workload.dataset.notes),
+        ]
+        lines.append(f"  Splits ({planned.splits[0].kind}), by share trained on: {splits}.")
         lines.append(f"  Methods: {', '.join(names[:_MOST_METHODS])}{more}.")
     return [*lines, "", *plan.notes]
 
@@ -40,12 +43,12 @@ def _cost(plan: Plan, out: Path, resources: Resources) -> list[str]:
     keys, stored = plan.keys(), set[str]()
     if (out / database.FILE_NAME).is_file():
         with database.opened(out) as record:
-            stored = stored_keys(record, keys)
+            stored = finished_keys(record, plan)
     n_left = len(keys) - len(stored)
     lines = [f"{len(keys)} fits: {len(stored)} already stored, {n_left} to run."]
     if n_left:
         jobs = min(resources.local_jobs(plan), n_left)
-        cost = estimate(plan, plan.work(stored), jobs)
+        cost = estimate(plan.work(stored), jobs)
         bound, workers = "at least" if cost.is_floor else "about", f"{jobs} worker{'s' * (jobs > 1)}"
         lines.append(f"Estimated time to fit: {bound} {_duration(cost.seconds / jobs)} with {workers}.")
     return lines

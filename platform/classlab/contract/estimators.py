@@ -135,7 +135,7 @@ class Transformer(TransformerMixin, Component, auto_wrap_output_keys=None):  # t
         return self._transform(self._new_data(X))
 
     def output_shape(self, shape: Shape) -> Shape:
-        """About what the next step is given, for its memory estimate and its refusal."""
+        """About what the next step is given, for its memory estimate."""
         return shape
 
     def get_feature_names_out(self, input_features: Sequence[str] | None = None) -> Labels:

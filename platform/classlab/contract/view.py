@@ -22,6 +22,8 @@ class Scene:
     predictions: Labels
     """Of the whole method."""
     groups: Labels | None
+    columns: tuple[str, ...] = ()
+    """The names of the features or channels of `X`; none if an earlier step does not name its output."""
 
 
 class View:

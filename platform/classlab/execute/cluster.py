@@ -14,8 +14,8 @@ from classlab.errors import UserError
 from classlab.execute.local import TICK_SECONDS, Backlog, Outcomes, Work
 from classlab.execute.worker import Outcome, Worker
 from classlab.fit.task import Task
-from classlab.plan.sources import Sources
 from classlab.records import Failure
+from classlab.sources import Sources
 
 _CONNECT_SECONDS = 10
 _IDLE_SECONDS = 30
@@ -116,7 +116,7 @@ class _Lane:
         with self.lock:
             while len(results) < len(tasks):
                 if self.worker is None or not self.worker.is_alive:
-                    self.worker = Worker(timeout, fork=False)
+                    self.worker = Worker(timeout, may_fork=False)
                 if not self.worker.tasks:
                     self.worker.give(self.workload, tasks[len(results) :])
                 wait([self.worker.connection], TICK_SECONDS)

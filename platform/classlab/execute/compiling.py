@@ -11,8 +11,8 @@ from classlab.study.method import Method
 
 def load_kernels(methods: Iterable[Method], at_once: bool = False) -> None:
     """Import the modules that the methods declare. `at_once` lets several cores compile them."""
-    parts = [part for method in methods for part in method.walk()]
-    modules = dict.fromkeys(module for part in parts for module in part.facts.kernels)
+    specs = [spec for method in methods for spec in method.walk()]
+    modules = dict.fromkeys(module for spec in specs for module in spec.facts.kernels)
     if at_once and len(modules) > 1:
         side_by_side([partial(_compile, module) for module in modules if not _loads_from_cache(module)])
     for module in modules:

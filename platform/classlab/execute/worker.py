@@ -18,12 +18,15 @@ from threadpoolctl import threadpool_limits
 from classlab.errors import UserError
 from classlab.execute.compiling import load_kernels
 from classlab.fit.task import Runner, Task, Workload
+from classlab.forks import can_fork
 from classlab.lifetime import kill_family, obey_parent
 from classlab.records import Failure, Fit
 
 Outcome = tuple[Task, Fit | Failure]
 
-_THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
+_ONE_THREAD = {
+    f"{name}_THREADS": "1" for name in ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "NUMBA_NUM", "VECLIB_MAXIMUM")
+}
 _READY = "ready"
 
 
@@ -38,16 +41,19 @@ def packed(workload: Workload) -> bytes:
 class Worker:
     """The coordinator's end: hands over tasks, and turns silence or death into one task's failure."""
 
-    def __init__(self, timeout: float | None, fork: bool = sys.platform == "linux") -> None:
+    def __init__(self, timeout: float | None, may_fork: bool = True) -> None:
         self.timeout = timeout
         self.tasks: deque[Task] = deque()
         self.deadline: float | None = None
         self.is_alive = True
         self._workload: bytes | None = None
         # A fork starts with every library imported. Elsewhere, loky's processes need no `__main__` guard.
-        context: Any = multiprocessing.get_context("fork") if fork else _loky_context()
+        forks = may_fork and can_fork()
+        context: Any = multiprocessing.get_context("fork") if forks else _loky_context()
         self.connection, theirs = context.Pipe()
-        self._process = context.Process(target=_serve, args=(theirs, os.getpid()))
+        self._process = context.Process(
+            target=_serve, args=(theirs, os.getpid()), **({} if forks else {"env": _ONE_THREAD})
+        )
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", ".*multi-threaded.*", DeprecationWarning)
             self._process.start()
@@ -112,7 +118,7 @@ def _serve(connection: Connection, parent: int) -> None:
     os.dup2(2, 1)  # Standard output is for results, not for a step's prints.
     sys.stdout = sys.stderr
     # One thread each: workers never oversubscribe the cores, and sums do not depend on how many there are.
-    os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))
+    os.environ.update(_ONE_THREAD)
     try:
         while True:
             workload, tasks = connection.recv()

@@ -2,22 +2,22 @@
 
 import traceback
 import warnings
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from sklearn import config_context
 
 from classlab import registry
-from classlab.contract import Dataset, Integers, Labels, Scene, take
+from classlab.contract import Dataset, Labels, Scene, Split, take
 from classlab.digest import canonical
-from classlab.fit.answers import answers
-from classlab.fit.steps import Bench, Fold, Parts, charged, own
-from classlab.fit.tuning import choose
+from classlab.fit.fitted import input_for
+from classlab.fit.steps import StepCache, feature_names, own, timed
+from classlab.fit.training import Trained, blend, train
 from classlab.records import Failure, Fit
-from classlab.splits import training_rows
+from classlab.splits import Splitter
+from classlab.study.chain import hook
 from classlab.study.method import Method
 from classlab.study.study import Tuning
 
@@ -30,6 +30,7 @@ class Workload:
 
     dataset: Dataset
     methods: Mapping[str, Method]
+    splitter: Splitter
     seed: int
     tuning: Tuning
     shortcuts: bool = True
@@ -41,21 +42,17 @@ class Task:
 
     key: str
     method: str
-    test: Integers
+    split: Split
     views: tuple[str, ...] = ()
+    keeps_held_out: bool = True
+    members: Sequence[Fit | Failure] = ()
+    """Of a blend: its members' fits on this split."""
 
 
 def views_of(method: Method) -> tuple[str, ...]:
     """The registered views of the data and of the method's steps."""
-    subjects = {"data", *(part.name for part in method.parts)}
+    subjects = set() if method.is_blend else {"data", *(spec.name for spec in method.specs)}
     return tuple(entry.name for entry in registry.entries("view") if entry.name.partition(".")[0] in subjects)
-
-
-def input_for(method: Method, dataset: Dataset) -> Any:
-    """The data as the method's first step takes it."""
-    if dataset.kind == "table" and method.parts[0].facts.takes == "frame":
-        return pd.DataFrame(dataset.X, columns=list(dataset.columns) or None)
-    return dataset.X
 
 
 class Runner:
@@ -63,10 +60,13 @@ class Runner:
 
     def __init__(self, workload: Workload) -> None:
         self.workload = workload
-        self._benches: dict[bool, Bench] = {}
+        self._caches: dict[bool, StepCache] = {}
 
     def run(self, task: Task) -> Fit | Failure:
         """Whatever a step raises is this fit's failure alone."""
+        for name, member in zip(self.workload.methods[task.method].members, task.members, strict=True):
+            if isinstance(member, Failure):
+                return Failure(f"Its member {name} failed: {member.message}", member.traceback)
         try:
             # Parameters were checked with the study.
             with (
@@ -74,65 +74,67 @@ class Runner:
                 config_context(skip_parameter_validation=True),
             ):
                 warnings.simplefilter("default")
-                return self._fit(task, caught)
+                fit = self._fit(task, [member for member in task.members if isinstance(member, Fit)])
+                return replace(fit, warnings=_distinct(caught))
         except (Exception, SystemExit) as error:
             return Failure(f"{type(error).__name__}: {error}", traceback.format_exc())
 
-    def _bench(self, method: Method) -> Bench:
-        takes_frame, work = method.parts[0].facts.takes == "frame", self.workload
-        if takes_frame not in self._benches:
-            X = input_for(method, work.dataset)
-            self._benches[takes_frame] = Bench(
-                X, work.dataset.y, work.dataset.units, work.seed, work.shortcuts
-            )
-        return self._benches[takes_frame]
+    def on_all(self, method: Method, folds: Sequence[Split] = ()) -> Trained:
+        """The method fitted to every case, for new ones."""
+        cache, tuning = self._cache(method), self.workload.tuning
+        everything = Split(np.arange(len(cache.codes)), np.arange(0))
+        with config_context(skip_parameter_validation=True):
+            if not method.members:
+                return train(cache, method, everything, tuning, folds)
+            members = [self.on_all(member, folds) for member in method.members.values()]
+            trained = blend(cache, method, everything, tuning, [member.held_out for member in members], [])
+        return replace(trained, fitted=replace(trained.fitted, members=[member.fitted for member in members]))
 
-    def _fit(self, task: Task, caught: list[warnings.WarningMessage]) -> Fit:
-        method = self.workload.methods[task.method]
-        bench = self._bench(method)
-        fold = Fold(training_rows(task.test, len(bench.y)), task.test, bench.seed)
-        choice = choose(bench, method, fold, self.workload.tuning)
-        stage = bench.before(choice.parts, fold)
-        classifier = bench.build(choice.parts[-1], fold)
-        fit_bill, predict_bill = choice.bill | stage.fit_bill, dict(stage.predict_bill)
-        with charged(fit_bill):
-            classifier.fit(own(stage.train), bench.y[fold.train])
-        with charged(predict_bill):
-            given = answers(classifier, stage.test, bench.classes)
-        fitted = (*stage.fitted, classifier)
-        views = self._views(task.views, bench, choice.parts, fitted, fold, bench.classes[given.predictions])
+    def _cache(self, method: Method) -> StepCache:
+        takes, work, dataset = method.specs[0].facts.takes, self.workload, self.workload.dataset
+        if (takes_frame := takes == "frame") not in self._caches:
+            X = input_for(takes, dataset.X, dataset.columns)
+            self._caches[takes_frame] = StepCache(
+                X, dataset.classes, work.splitter, work.seed, work.shortcuts
+            )
+        return self._caches[takes_frame]
+
+    def _fit(self, task: Task, members: Sequence[Fit]) -> Fit:
+        method, tuning = self.workload.methods[task.method], self.workload.tuning
+        cache = self._cache(method)
+        if members:
+            held_out, tested = zip(*((fit.held_out, fit.scores) for fit in members), strict=True)
+            trained = blend(cache, method, task.split, tuning, held_out, tested)
+        else:
+            trained = train(cache, method, task.split, tuning)
+        with timed(predict_timings := dict(trained.stage.predict_timings)):
+            given = trained.fitted.answer_last(trained.stage.test)
         return Fit(
             predictions=given.predictions.astype(np.int16),
-            scores=None if given.scores is None else given.scores.astype(np.float32),
-            probabilistic=given.probabilistic,
-            fit_seconds=sum(fit_bill.values()),
-            predict_seconds=sum(predict_bill.values()),
-            tuned=choice.tuned,
-            edges=choice.edges,
-            diagnostics=dict(_diagnostics(method, fitted)),
-            views=views,
-            warnings=_distinct(caught),
+            scores=given.scores.astype(np.float32),
+            probabilistic=True,
+            held_out=trained.held_out.astype(np.float32) if task.keeps_held_out and not members else None,
+            fit_seconds=sum(trained.timings.values()) + sum(fit.fit_seconds for fit in members),
+            predict_seconds=sum(predict_timings.values()) + sum(fit.predict_seconds for fit in members),
+            tuned=trained.choice.tuned,
+            edges=trained.choice.edges,
+            diagnostics=dict(_diagnostics(trained.fitted.steps)),
+            views=self._views(task, cache, trained, cache.classes[given.predictions]),
         )
 
-    def _views(
-        self,
-        names: tuple[str, ...],
-        bench: Bench,
-        parts: Parts,
-        fitted: tuple[Any, ...],
-        fold: Fold,
-        predictions: Labels,
-    ) -> dict[str, Any]:
-        collected, groups = {}, self.workload.dataset.groups
-        for name in names:
+    def _views(self, task: Task, cache: StepCache, trained: Trained, predictions: Labels) -> dict[str, Any]:
+        collected, dataset, specs, test = {}, self.workload.dataset, trained.choice.specs, task.split.test
+        steps = [step for _, step in trained.fitted.steps]
+        for name in task.views:
             subject = name.partition(".")[0]
-            index = next((index for index, part in enumerate(parts) if part.name == subject), None)
+            index = next((index for index, spec in enumerate(specs) if spec.name == subject), None)
             scene = Scene(
-                step=None if index is None else fitted[index],
-                X=own(bench.after(parts[: index or 0], fold).test),
-                labels=bench.y[fold.test],
+                step=None if index is None else steps[index],
+                X=own(cache.after(specs[: index or 0], task.split).test),
+                labels=dataset.y[test],
                 predictions=predictions,
-                groups=None if groups is None else take(groups, fold.test),
+                groups=None if dataset.groups is None else take(dataset.groups, test),
+                columns=feature_names(steps[: index or 0], dataset.columns),
             )
             try:
                 collected[name] = canonical(registry.find(name, "view").load()().collect(scene), str)
@@ -141,10 +143,11 @@ class Runner:
         return {name: data for name, data in collected.items() if data is not None}
 
 
-def _diagnostics(method: Method, fitted: tuple[Any, ...]) -> Iterator[tuple[str, float]]:
-    for key, step in zip(method.steps, fitted, strict=True):
-        if hasattr(step, "diagnostics"):
-            yield from ((f"{key}.{name}", float(value)) for name, value in step.diagnostics().items())
+def _diagnostics(steps: Sequence[tuple[str, Any]]) -> Iterator[tuple[str, float]]:
+    for key, step in steps:
+        yield from (
+            (f"{key}.{name}", float(value)) for name, value in hook(step, "diagnostics", default={}).items()
+        )
 
 
 def _distinct(caught: list[warnings.WarningMessage]) -> tuple[str, ...]:

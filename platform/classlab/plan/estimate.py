@@ -1,5 +1,6 @@
 """How long a study will take, from trial fits that are thrown away."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,12 +8,11 @@ from math import log
 
 import numpy as np
 
-from classlab.contract import Dataset, Integers, take
-from classlab.execute.local import run_locally
+from classlab.contract import Dataset, Split, take
+from classlab.execute.local import Work, run_locally
 from classlab.fit.task import Task, Workload
-from classlab.plan.planner import Plan
 from classlab.records import Fit
-from classlab.splits import Units
+from classlab.splits import Splitter
 
 _SAMPLE_SIZES = (300, 900)
 _SECONDS_A_TRIAL = 10.0
@@ -26,23 +26,23 @@ class Estimate:
     is_floor: bool
 
 
-def estimate(plan: Plan, work: Sequence[tuple[Workload, Sequence[Task]]], jobs: int) -> Estimate:
+def estimate(work: Work, jobs: int) -> Estimate:
     """One trial fit per data set and family of methods; for large data, two on samples, extrapolated."""
     trials: list[tuple[Workload, Sequence[Task]]] = []
     scales: dict[str, tuple[int, float | None]] = {}
     for index, (workload, tasks) in enumerate(work):
-        counts = Counter(plan.recipes[task.method].family for task in tasks)
-        middle = sorted(tasks, key=lambda task: abs(len(task.test) - len(tasks[len(tasks) // 2].test)))
-        chosen = {plan.recipes[task.method].family: task for task in reversed(middle)}
+        counts = Counter(_family(task) for task in tasks)
+        usual = len(tasks[len(tasks) // 2].split.test)
+        chosen = {_family(t): t for t in sorted(tasks, key=lambda task: -abs(len(task.split.test) - usual))}
         n_cases = len(workload.dataset.y)
         is_large = n_cases > 2 * _SAMPLE_SIZES[-1]
         for size in _SAMPLE_SIZES if is_large else (n_cases,):
-            sample, test = _sample(workload.dataset, size) if is_large else (workload.dataset, None)
+            sample, split = _sample(workload, size) if is_large else (workload, None)
             named = [
-                Task(f"{index} {family} {size * is_large}", task.method, task.test if test is None else test)
+                Task(f"{index} {family} {size * is_large}", task.method, split or task.split)
                 for family, task in chosen.items()
             ]
-            trials.append((replace(workload, dataset=sample), named))
+            trials.append((sample, named))
         growth = n_cases / _SAMPLE_SIZES[-1] if is_large else None
         scales |= {f"{index} {family}": (count, growth) for family, count in counts.items()}
     outcomes = [pair for batch in run_locally(trials, jobs, _SECONDS_A_TRIAL, at_once=True) for pair in batch]
@@ -65,8 +65,14 @@ def _per_fit(seconds: dict[str, float], key: str, growth: float | None) -> float
     return float(large * growth ** min(max(exponent, 0.7), 3))
 
 
-def _sample(dataset: Dataset, size: int) -> tuple[Dataset, Integers]:
-    random = np.random.default_rng(0)
+def _family(task: Task) -> str:
+    """A sweep names its methods `FAMILY key=value`."""
+    return re.sub(r" \S+=.*", "", task.method)
+
+
+def _sample(workload: Workload, size: int) -> tuple[Workload, Split]:
+    dataset, random = workload.dataset, np.random.default_rng(0)
     rows = np.sort(random.choice(len(dataset.y), size, replace=False))
     sample = Dataset(take(dataset.X, rows), dataset.y[rows], dataset.columns)
-    return sample, Units(sample.codes, None).folds(5, random)[0]
+    splitter = Splitter(sample.codes)
+    return replace(workload, dataset=sample, splitter=splitter), splitter.folds(5, random)[0]

@@ -1,96 +1,34 @@
 """Study -> every fit that it needs, with all checks done and nothing fitted."""
 
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 from uuid import uuid4
 
 import numpy as np
 
-from classlab import data, registry
+from classlab import data, metrics, registry
 from classlab.contract import Dataset, Shape
 from classlab.digest import digest
 from classlab.errors import UserError
 from classlab.execute.machine import check_memory
-from classlab.fit.task import Task, Workload, views_of
-from classlab.plan.sources import FITTING_CODE, Sources, package_of
-from classlab.splits import Splits, default_protocol, splits_of
+from classlab.fit.task import Workload, views_of
+from classlab.fit.training import inner_folds
+from classlab.plan.fits import DatasetPlan, Plan
+from classlab.plan.methods import Lineup
+from classlab.sources import FITTING_CODE, Sources, package_of
+from classlab.splits import Splits, Splitter, default_protocol, splits_of
 from classlab.store.arrays import data_fingerprint
+from classlab.store.model_file import obstacle
 from classlab.study import chain
-from classlab.study.method import Method, Range, parse_method
+from classlab.study.method import Method, parse_method
+from classlab.study.protocol import Protocol
+from classlab.study.spec import Range
 from classlab.study.study import Recipe, Study
-from classlab.study.suite import default_suite
+from classlab.study.suite import Suite
 
 MOST_FITS = 2_000_000
-
-
-@dataclass(frozen=True, eq=False)
-class Share:
-    """One data set's share of a study."""
-
-    name: str
-    fingerprint: str
-    workload: Workload
-    splits: Sequence[Splits]
-    method_keys: Mapping[str, str]
-    """Of all that bears on a method's fits here, but the split and the views."""
-    views: Mapping[str, tuple[tuple[str, ...], str]]
-    """Each method's views, and the key of their code."""
-    memory: int
-
-    @cached_property
-    def fit_keys(self) -> list[dict[str, list[str]]]:
-        """By training fraction, then method, then split."""
-        keys = []
-        for splits in self.splits:
-            tests = [digest(test.astype("<i8").tobytes()) for test in splits.tests]
-            keys.append({name: self._keys(name, tests) for name in self.method_keys})
-        return keys
-
-    def _keys(self, name: str, tests: Sequence[str]) -> list[str]:
-        first = digest(self.method_keys[name], tests[0], self.views[name])
-        return [first, *(digest(self.method_keys[name].encode(), test.encode()) for test in tests[1:])]
-
-    def tasks(self) -> Iterator[Task]:
-        """Split by split, so that methods which share their first steps run side by side."""
-        for splits, keys in zip(self.splits, self.fit_keys, strict=True):
-            for index, test in enumerate(splits.tests):
-                for name, of_method in keys.items():
-                    yield Task(of_method[index], name, test, () if index else self.views[name][0])
-
-
-@dataclass(frozen=True, eq=False)
-class Plan:
-    """A study that is known to be runnable."""
-
-    study: Study
-    recipes: Mapping[str, Recipe]
-    methods: Mapping[str, Method]
-    shares: Sequence[Share]
-    notes: Sequence[str]
-    sources: Sources
-    modules: frozenset[str]
-    """The packages whose code the fits run."""
-
-    def keys(self) -> list[str]:
-        """Those of all its fits, each once."""
-        rows = (row for share in self.shares for keys in share.fit_keys for row in keys.values())
-        return list(dict.fromkeys(key for row in rows for key in row))
-
-    def work(self, stored: Container[str]) -> list[tuple[Workload, Sequence[Task]]]:
-        """The fits that are not stored."""
-        seen: set[str] = set()
-        work = []
-        for share in self.shares:
-            tasks = {
-                task.key: task for task in share.tasks() if task.key not in stored and task.key not in seen
-            }
-            seen |= tasks.keys()
-            if tasks:
-                needed = {task.method: share.workload.methods[task.method] for task in tasks.values()}
-                work.append((replace(share.workload, methods=needed), list(tasks.values())))
-        return list(work)
+_MOST_CARELESS_METHODS = 10
 
 
 def _load(name: str, entry: Mapping[str, Any]) -> Dataset:
@@ -103,49 +41,97 @@ def _load(name: str, entry: Mapping[str, Any]) -> Dataset:
 
 def plan(study: Study, load: Callable[..., Dataset] = _load, is_local: bool = True) -> Plan:
     """Check the methods, read the data and make the splits. Memory is checked only for a local run."""
-    planner = _Planner(study, is_local)
-    for name, recipe in study.recipes.items():
-        planner.add(name, recipe)
-    shares = [planner.share(name, load(name, spec)) for name, spec in study.datasets.items()]
-    modules = frozenset(planner.modules)
-    return Plan(study, planner.recipes, planner.methods, shares, planner.notes, planner.sources, modules)
+    for name, recipe in study.recipes.items():  # A mistake here need not wait for the data.
+        chain.check_values(name, parse_method(name, recipe.steps))
+    datasets = {name: load(name, entry) for name, entry in study.datasets.items()}
+    planner = _Planner(study, datasets, is_local)
+    plans = [planner.dataset_plan(name, dataset) for name, dataset in datasets.items()]
+    notes, modules = list(dict.fromkeys(planner.notes)), frozenset(planner.modules)
+    return Plan(study, planner.tuning, plans, notes, planner.sources, modules)
 
 
 class _Planner:
-    def __init__(self, study: Study, is_local: bool) -> None:
-        self.study, self.is_local = study, is_local
-        self.recipes: dict[str, Recipe] = {}
-        self.methods: dict[str, Method] = {}
+    def __init__(self, study: Study, datasets: Mapping[str, Dataset], is_local: bool) -> None:
+        self.study, self.tuning, self.is_local = study, study.tuning, is_local
+        if study.tuning.metric == metrics.AUTO:
+            counts = [np.bincount(dataset.codes[: dataset.n_train]) for dataset in datasets.values()]
+            self.tuning = replace(study.tuning, metric=metrics.automatic(counts))
         self.notes: list[str] = []
         self.sources = Sources()
         self.modules = set(FITTING_CODE)
         self.n_fits = 0
+        self.nonce = uuid4().hex
 
-    def add(self, name: str, recipe: Recipe) -> None:
-        if name not in self.methods:
-            self.recipes[name], self.methods[name] = recipe, parse_method(name, recipe.steps)
-            chain.check_values(name, self.methods[name])
-
-    def share(self, name: str, dataset: Dataset) -> Share:
-        study = self.study
-        protocol = study.protocol or default_protocol(dataset)
+    def dataset_plan(self, name: str, dataset: Dataset) -> DatasetPlan:
+        protocol = self.study.protocol or default_protocol(dataset)
         n_splits = protocol.repeats * max(protocol.folds, len(protocol.train_fractions))
-        self._count(n_splits * max(1, len(study.recipes)), is_counted=False)
-        splits = splits_of(name, dataset, protocol, study.seed)
-        self._note_small_classes(name, dataset, protocol.folds)
-        smallest_test = min(len(test) for block in splits for test in block.tests)
-        shape = replace(dataset.shape, n_cases=len(dataset.y) - smallest_test)
-        methods = self._methods_for(name, dataset, shape)
-        self._count(len(methods) * sum(len(block.tests) for block in splits), is_counted=True)
+        self._count(n_splits * max(1, len(self.study.recipes)), is_counted=False)
+        splits = splits_of(name, dataset, protocol, self.study.seed)
+        self._check_classes(name, dataset, protocol, splits)
+        lineup = self._lineup(name, dataset, splits)
+        planned = self._planned(name, dataset, protocol, splits, lineup, lineup.methods())
+        self._count(len(planned.shown) * sum(len(block.splits) for block in splits), is_counted=True)
+        self.notes += [f"{key} was left out for {name}: {why}." for key, why in lineup.left_out.items()]
+        for key, method in planned.workload.methods.items():
+            key = key.rpartition(" > ")[2]
+            self.notes += [f"On {name}, {key} {how}." for how in chain.thinning(method, lineup.shape)]
+            if why := next(filter(None, (obstacle(spec.build()) for spec in method.specs)), None):
+                self.notes.append(f"{key} can be scored, but not saved as a model: {why}.")
+        return replace(planned, careless=self._careless(planned, protocol))
+
+    def _careless(self, planned: DatasetPlan, protocol: Protocol) -> DatasetPlan | None:
+        """One round of the methods on the data as it would be read without the audit's safeguard."""
+        if (safeguard := planned.workload.dataset.safeguard) is None:
+            return None
+        name, dataset = planned.name, safeguard.careless
+        if protocol.kind != "fixed":
+            protocol = replace(default_protocol(replace(dataset, n_train=None)), repeats=1)
+        splits = splits_of(name, dataset, protocol, self.study.seed)
+        lineup, methods = self._lineup(name, dataset, splits), dict[str, tuple[Recipe, Method]]()
+        for key, recipe in planned.shown.items():
+            if len(methods) < _MOST_CARELESS_METHODS and not planned.workload.methods[key].is_blend:
+                try:
+                    methods[key] = recipe, lineup.method(key, recipe)
+                except UserError:  # With the column that the audit left out, it may be too large.
+                    continue
+        return self._planned(name, dataset, protocol, splits, lineup, methods) if methods else None
+
+    def _lineup(self, name: str, dataset: Dataset, splits: Sequence[Splits]) -> Lineup:
+        smallest_test = min(len(split.test) for block in splits for split in block.splits)
+        shape: Shape = replace(dataset.shape, n_cases=len(dataset.y) - smallest_test)
+
+        def admit(key: str, method: Method) -> None:
+            if self.is_local:
+                check_memory(key, name, chain.memory_need(method, shape))
+
+        suite = Suite.of(dataset.kind, dataset.shape, self.study.library)
+        return Lineup(name, dataset.kind, shape, suite, self.study.library, self.study.recipes, admit)
+
+    def _planned(
+        self,
+        name: str,
+        dataset: Dataset,
+        protocol: Protocol,
+        splits: Sequence[Splits],
+        lineup: Lineup,
+        shown: Mapping[str, tuple[Recipe, Method]],
+    ) -> DatasetPlan:
+        methods = {key: method for key, (_, method) in shown.items()}
+        for key, (_, blend) in shown.items():
+            methods |= {f"{key} > {member}": method for member, method in blend.members.items()}
         fingerprint = data_fingerprint(dataset)
-        return Share(
+        return DatasetPlan(
             name=name,
             fingerprint=fingerprint,
-            workload=Workload(dataset, methods, study.seed, study.tuning),
+            workload=Workload(dataset, methods, Splitter.of(dataset, protocol), self.study.seed, self.tuning),
             splits=splits,
-            method_keys={key: self._key(method, fingerprint) for key, method in methods.items()},
+            shown={key: recipe for key, (recipe, _) in shown.items()},
+            members=lineup.members,
+            method_keys={
+                key: self._key(method, [fingerprint, protocol.in_time]) for key, method in methods.items()
+            },
             views={key: self._views(method) for key, method in methods.items()},
-            memory=max(chain.memory_need(method, shape) for method in methods.values()),
+            memory=max(chain.memory_need(method, lineup.shape) for method in methods.values()),
         )
 
     def _count(self, n_fits: int, is_counted: bool) -> None:
@@ -153,8 +139,16 @@ class _Planner:
             raise UserError(f"The study has more than the limit of {MOST_FITS:,} fits. Run it in parts.")
         self.n_fits += n_fits * is_counted
 
-    def _note_small_classes(self, name: str, dataset: Dataset, n_folds: int) -> None:
-        sizes = np.bincount(dataset.codes)
+    def _check_classes(
+        self, name: str, dataset: Dataset, protocol: Protocol, splits: Sequence[Splits]
+    ) -> None:
+        codes, n_folds = dataset.codes, protocol.folds
+        if not any(np.isin(codes[split.test], codes[split.train]).any() for split in splits[0].splits):
+            raise UserError(
+                f"No split of {name} tests a class that it trains on, so every method would score 0. Each "
+                "class needs cases on both sides: from two groups or more, if there are groups."
+            )
+        sizes = np.bincount(codes)
         if len(small := dataset.classes[sizes < max(n_folds, 2)]):
             listed = ", ".join(repr(str(label)) for label in small[:3]) + (", ..." if len(small) > 3 else "")
             meaning = (
@@ -165,46 +159,21 @@ class _Planner:
             )
             self.notes.append(f"In {name}, {len(small)} of {len(sizes)} classes have {meaning}.")
 
-    def _methods_for(self, source: str, dataset: Dataset, shape: Shape) -> dict[str, Method]:
-        recipes, left_out = self.study.recipes, dict[str, str]()
-        if not recipes:
-            recipes, left_out = default_suite(dataset, self.study.library)
-        methods = {}
-        for name, recipe in recipes.items():
-            self.add(name, recipe)
-            try:
-                methods[name] = self._checked(name, source, dataset.kind, shape)
-            except UserError as error:
-                if self.study.recipes:
-                    raise
-                left_out[name] = str(error).rstrip(".")
-        if not methods:
-            raise UserError(
-                f"No method of the default suite can run on {source}: {'; '.join(left_out.values())}."
-            )
-        self.notes += [f"{name} was left out for {source}: {why}." for name, why in left_out.items()]
-        return methods
-
-    def _checked(self, name: str, source: str, kind: str, shape: Shape) -> Method:
-        method = chain.fitted_to(name, self.methods[name], kind, f"the data set {source}")
-        chain.check_for_data(name, method, source, shape, self.study.tuning.metric)
-        if self.is_local:
-            check_memory(name, source, chain.memory_need(method, shape))
-        return method
-
-    def _key(self, method: Method, fingerprint: str) -> str:
-        packages = [package_of(part) for part in method.walk()]
-        if None in packages:
-            return (
-                uuid4().hex
-            )  # Nothing on disk says whether the class has changed, so it is always refitted.
+    def _key(self, method: Method, data_key: Any) -> str:
+        specs = [inner for spec in method.specs for inner in spec.walk()]
+        packages = [package_of(spec) for spec in specs]
         self.modules.update(filter(None, packages))
-        tuning = self.study.tuning
-        has_range = any(isinstance(slot, Range) for part in method.parts for slot in part.slots.values())
-        steering = [tuning.metric, tuning.inner_folds, has_range and tuning.trials] if method.is_tuned else []
+        # Nothing on disk says whether a class from a notebook has changed, so it is always fitted again.
+        unknown = [
+            [self.nonce, id(spec.cls)] for spec, package in zip(specs, packages, strict=True) if not package
+        ]
+        has_range = any(isinstance(slot, Range) for spec in method.specs for slot in spec.slots.values())
+        tuning = self.tuning
+        steering = [tuning.metric, method.tune_by, inner_folds(method, tuning), has_range and tuning.trials]
         code = self.sources.key([*FITTING_CODE, *filter(None, packages)])
-        steps = [(key, part.key) for key, part in method.steps.items()]
-        return digest(fingerprint, steps, self.study.seed, steering, code)
+        steps = [(key, spec.key) for key, spec in method.steps.items()]
+        members = [self._key(member, data_key) for member in method.members.values()]
+        return digest(data_key, steps, members, self.study.seed, steering, code, unknown)
 
     def _views(self, method: Method) -> tuple[tuple[str, ...], str]:
         names = views_of(method)

@@ -18,6 +18,8 @@ def to_arrays(dataset: Dataset) -> dict[str, NDArray[Any]]:
         arrays["groups"] = _text(dataset.groups)
     if dataset.units is not None:
         arrays["units"] = dataset.units.astype("<i8")
+    if dataset.order is not None:
+        arrays |= {"order": dataset.order.astype("<i8"), "gap": np.array([dataset.gap], "<i8")}
     X = dataset.X
     if isinstance(X, pd.DataFrame):
         arrays["columns"] = _text(X.columns)
@@ -43,6 +45,8 @@ def from_arrays(arrays: Mapping[str, NDArray[Any]], **rest: Any) -> Dataset:
         X = [case.copy() for case in np.split(arrays["steps"], np.cumsum(arrays["lengths"])[:-1], axis=1)]
     else:
         X = pd.DataFrame({name: _column(arrays, index) for index, name in enumerate(columns)})
+    if "order" in arrays:
+        rest |= {"order": arrays["order"], "gap": int(arrays["gap"][0])}
     return Dataset(X, arrays["y"], columns, arrays.get("groups"), arrays.get("units"), **rest)
 
 

@@ -9,10 +9,10 @@ from uuid import uuid4
 
 from classlab.errors import UserError
 
-FORMAT = 1
+FORMAT = 2
 FILE_NAME = "record.db"
 
-_SCHEMA = (
+_FORMAT_1 = (
     "CREATE TABLE fits (key TEXT PRIMARY KEY, details TEXT NOT NULL, predictions BLOB NOT NULL, scores BLOB)",
     "CREATE TABLE failures (key TEXT PRIMARY KEY, message TEXT NOT NULL, traceback TEXT NOT NULL)",
     # The splits of a block, and the fit keys of a row, as compressed JSON.
@@ -22,7 +22,11 @@ _SCHEMA = (
     "CREATE TABLE runs (study TEXT, key TEXT, version INTEGER NOT NULL, status TEXT NOT NULL,"
     " content TEXT NOT NULL, PRIMARY KEY (study, key))",
     "CREATE TABLE folders (name TEXT PRIMARY KEY, version INTEGER NOT NULL, files TEXT NOT NULL)",
-    "CREATE TABLE receipts (request TEXT PRIMARY KEY, content TEXT NOT NULL)",
+)
+# The statements that take a record from each format to the next, an empty file being format 0.
+_UPGRADES = (
+    _FORMAT_1,
+    ("DROP TABLE IF EXISTS receipts", "CREATE TABLE held_out (key TEXT PRIMARY KEY, content BLOB NOT NULL)"),
 )
 _SECONDS_FOR_A_LOCK = 600
 
@@ -54,22 +58,24 @@ def connect(out: Path, create: bool = False) -> sqlite3.Connection:
         path, timeout=_SECONDS_FOR_A_LOCK, isolation_level=None, check_same_thread=False
     )
     try:
-        _check_format(connection, path)
+        _check_format(connection, path, create)
     except BaseException:
         connection.close()
         raise
     return connection
 
 
-def _check_format(connection: sqlite3.Connection, path: Path) -> None:
+def _check_format(connection: sqlite3.Connection, path: Path, create: bool) -> None:
     def version() -> int:
         return int(connection.execute("PRAGMA user_version").fetchone()[0])
 
     try:
-        if version() == 0:
-            with transaction(connection):
-                if version() == 0:  # Still, now that no other command can be creating it.
-                    for statement in (*_SCHEMA, f"PRAGMA user_version = {FORMAT}"):
+        if version() < (FORMAT if create else 1):  # An older format can be read as it is.
+            with transaction(connection):  # No other command can now be upgrading it.
+                if version() == 0 and connection.execute("SELECT name FROM sqlite_master").fetchone():
+                    raise UserError(f"{path} is a database of another program. Choose another --out.")
+                for number in range(version(), FORMAT):
+                    for statement in (*_UPGRADES[number], f"PRAGMA user_version = {number + 1}"):
                         connection.execute(statement)
     except sqlite3.OperationalError:
         raise

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -33,11 +34,26 @@ def add_fits(connection: sqlite3.Connection, results: Iterable[tuple[str, Fit | 
             else:
                 connection.execute("INSERT OR IGNORE INTO fits VALUES (?, ?, ?, ?)", (key, *_encoded(result)))
                 connection.execute("DELETE FROM failures WHERE key = ?", (key,))
+                if result.held_out is not None:
+                    held_out = key, result.held_out.astype("<f4").tobytes()
+                    connection.execute("INSERT OR IGNORE INTO held_out VALUES (?, ?)", held_out)
 
 
-def stored_keys(connection: sqlite3.Connection, keys: Sequence[str]) -> set[str]:
-    """Those of `keys` that have a finished fit."""
-    return {key for (key,) in _select(connection, "SELECT key FROM fits", keys)}
+def stored_keys(connection: sqlite3.Connection, keys: Sequence[str], table: str = "fits") -> set[str]:
+    """Those of `keys` that have a finished fit; or, in the table `held_out`, its held-out probabilities."""
+    return {key for (key,) in _select(connection, f"SELECT key FROM {table}", keys)}
+
+
+def read_members(connection: sqlite3.Connection, keys: Sequence[str]) -> list[Fit | Failure]:
+    """`read_fits`, with the held-out probabilities that a blend learns from."""
+    kept = dict(_select(connection, "SELECT key, content FROM held_out", keys))
+    fits = read_fits(connection, keys)
+    for index, (key, fit) in enumerate(zip(keys, fits, strict=True)):
+        if isinstance(fit, Fit) and fit.scores is not None:
+            fits[index] = replace(
+                fit, held_out=np.frombuffer(kept[key], "<f4").reshape(-1, fit.scores.shape[1])
+            )
+    return fits
 
 
 def read_fits(connection: sqlite3.Connection, keys: Sequence[str]) -> list[Fit | Failure]:

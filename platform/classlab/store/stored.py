@@ -32,6 +32,8 @@ class Row:
     """Changes whenever anything that bears on its predictions does."""
     fits: Callable[[], Sequence[Fit | Failure]]
     """Reads them, one per split. A study's class scores may not all fit in memory: keep none."""
+    fit_keys: Sequence[str] = ()
+    """Of a study that is about to be stored."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,3 +74,5 @@ class StoredStudy:
     careless: Mapping[str, Block] = field(default_factory=dict)
     """For a data set with a safeguard: the methods on its careless reading."""
     metric_is_automatic: bool = False
+    recipes: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """For each data set, all that `fit` needs to make its methods again. Format 1 has none."""

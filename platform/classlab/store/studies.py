@@ -11,34 +11,29 @@ from typing import Any
 
 import numpy as np
 
-from classlab.contract import Dataset, Note
+from classlab.contract import Split
 from classlab.digest import digest
 from classlab.errors import UserError, unknown
-from classlab.plan.manifest import describe_methods, provenance, stored_config
-from classlab.plan.planner import Plan, Share
 from classlab.records import Failure, Fit, LeaveOut
-from classlab.store.arrays import from_arrays, to_arrays
-from classlab.store.database import replacing, transaction
+from classlab.store.database import transaction
+from classlab.store.datasets import add_dataset, read_dataset
 from classlab.store.fits import read_fits
 from classlab.store.stored import Block, Row, StoredMethod, StoredStudy
 
-DATA_FOLDER = "record.data"
+_PLAIN = ("metric", "seed", "claims", "notes", "config", "metric_is_automatic", "recipes")
 
 
-def add_study(connection: sqlite3.Connection, out: Path, plan: Plan) -> int:
+def add_study(connection: sqlite3.Connection, out: Path, study: StoredStudy) -> int:
     """Store a study and return its version: the latest under its name if that is the same, else a new one."""
-    study, lists = plan.study, dict[str, Any]()
+    lists: dict[str, Any] = {}
     content = {
-        "metric": study.tuning.metric,
-        "seed": study.seed,
-        "datasets": {share.name: _add_dataset(out, share) for share in plan.shares},
-        "methods": {name: asdict(method) for name, method in describe_methods(plan).items()},
-        "blocks": [block for share in plan.shares for block in _blocks(share, lists)],
-        "claims": study.claims,
-        "notes": plan.notes,
-        "config": stored_config(plan),
+        "datasets": {name: add_dataset(out, dataset) for name, dataset in study.datasets.items()},
+        "methods": {name: asdict(method) for name, method in study.methods.items()},
+        "blocks": [_block(block, lists) for block in study.blocks],
+        "careless": {name: _block(block, lists) for name, block in study.careless.items()},
+        **{name: getattr(study, name) for name in _PLAIN},
     }
-    key, manifest = digest(content), json.dumps(content | {"provenance": provenance(plan)})
+    key, manifest = digest(content), json.dumps(content | {"provenance": study.provenance})
     packed = [(name, zlib.compress(json.dumps(items).encode(), 1)) for name, items in lists.items()]
     with transaction(connection):
         query = "SELECT version, key FROM studies WHERE name = ? ORDER BY version DESC"
@@ -52,36 +47,20 @@ def add_study(connection: sqlite3.Connection, out: Path, plan: Plan) -> int:
     return int(version)
 
 
-def _add_dataset(out: Path, share: Share) -> dict[str, Any]:
-    dataset, path = share.workload.dataset, out / DATA_FOLDER / f"{share.fingerprint}.npz"
-    if not path.exists():
-        path.parent.mkdir(exist_ok=True)
-        with replacing(path) as temporary, temporary.open("wb") as file:
-            np.savez(file, allow_pickle=False, **to_arrays(dataset))
-    notes = [asdict(note) for note in dataset.notes]
-    return {
-        "fingerprint": share.fingerprint,
-        "n_train": dataset.n_train,
-        "notes": notes,
-        "reading": dataset.reading,
-    }
-
-
-def _blocks(share: Share, lists: dict[str, Any]) -> list[dict[str, Any]]:
+def _block(block: Block, lists: dict[str, Any]) -> dict[str, Any]:
     def listed(items: list[Any]) -> str:
         lists[key := digest(items)] = items
         return key
 
-    return [
-        {
-            "dataset": share.name,
-            "train_fraction": splits.train_fraction,
-            "protocol": splits.kind,
-            "tests": listed([test.tolist() for test in splits.tests]),
-            "rows": {method: listed(keys) for method, keys in fit_keys.items()},
-        }
-        for splits, fit_keys in zip(share.splits, share.fit_keys, strict=True)
-    ]
+    trains_on_the_rest = all(isinstance(split, LeaveOut) for split in block.splits)
+    return {
+        "dataset": block.dataset,
+        "train_fraction": block.train_fraction,
+        "protocol": block.protocol,
+        "tests": listed([split.test.tolist() for split in block.splits]),
+        "trains": None if trains_on_the_rest else listed([split.train.tolist() for split in block.splits]),
+        "rows": {row.method: listed(list(row.fit_keys)) for row in block.rows},
+    }
 
 
 def find_version(connection: sqlite3.Connection, name: str, version: int | None = None) -> int:
@@ -99,43 +78,34 @@ def read_study(connection: sqlite3.Connection, out: Path, name: str, version: in
     """A stored study. Its fits are read through `connection` when they are asked for."""
     query = "SELECT manifest FROM studies WHERE name = ? AND version = ?"
     manifest = json.loads(connection.execute(query, (name, version)).fetchone()[0])
-    datasets = {key: _read_dataset(out, entry) for key, entry in manifest["datasets"].items()}
+    datasets = {key: read_dataset(out, entry) for key, entry in manifest["datasets"].items()}
+
+    def block(entry: Mapping[str, Any]) -> Block:
+        return _read_block(connection, entry, len(datasets[entry["dataset"]].y))
+
     return StoredStudy(
         name=name,
-        metric=manifest["metric"],
-        seed=manifest["seed"],
         datasets=datasets,
         methods={
-            key: StoredMethod(**entry | {"steps": tuple(entry["steps"])})
+            key: StoredMethod(**entry | {part: tuple(entry.get(part, ())) for part in ("steps", "members")})
             for key, entry in manifest["methods"].items()
         },
-        blocks=[
-            _read_block(connection, block, len(datasets[block["dataset"]].y)) for block in manifest["blocks"]
-        ],
-        claims=manifest["claims"],
-        notes=manifest["notes"],
-        config=manifest["config"],
+        blocks=[block(entry) for entry in manifest["blocks"]],
+        careless={key: block(entry) for key, entry in manifest.get("careless", {}).items()},
         provenance=manifest["provenance"] | {"study_version": version},
+        **{key: manifest[key] for key in _PLAIN if key in manifest},
     )
 
 
-def _read_dataset(out: Path, entry: Mapping[str, Any]) -> Dataset:
-    path = out / DATA_FOLDER / f"{entry['fingerprint']}.npz"
-    if not path.is_file():
-        raise UserError(
-            f"{path} is missing from the record. Copy the whole of {out}, or run the study again."
-        )
-    notes = tuple(Note(**note) for note in entry["notes"])
-    with np.load(path) as arrays:
-        return from_arrays(arrays, n_train=entry["n_train"], notes=notes, reading=entry["reading"])
+def _read_block(connection: sqlite3.Connection, block: Mapping[str, Any], n_cases: int) -> Block:
+    def side(name: str) -> list[Any]:
+        return [np.array(rows, dtype=np.intp) for rows in _read_list(connection, block[name])]
 
-
-def _read_block(connection: sqlite3.Connection, block: Mapping[str, Any], n: int) -> Block:
-    tests = [np.array(test, dtype=np.intp) for test in _read_list(connection, block["tests"])]
+    splits: list[Split] = [LeaveOut(test, n_cases) for test in side("tests")]
+    if block.get("trains"):
+        splits = [Split(train, split.test) for train, split in zip(side("trains"), splits, strict=True)]
     rows = [Row(method, key, partial(_read_row, connection, key)) for method, key in block["rows"].items()]
-    return Block(
-        block["dataset"], block["train_fraction"], [LeaveOut(t, n) for t in tests], rows, block["protocol"]
-    )
+    return Block(block["dataset"], block["train_fraction"], splits, rows, block["protocol"])
 
 
 def _read_row(connection: sqlite3.Connection, key: str) -> Sequence[Fit | Failure]:

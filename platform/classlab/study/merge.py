@@ -6,7 +6,7 @@ from typing import Any
 
 from classlab.errors import UserError, unknown
 from classlab.paths import user_path
-from classlab.registry import is_tuning
+from classlab.registry import is_estimator, is_tuning, steps_of
 from classlab.study.overrides import refuse_hydra_key
 
 Config = dict[str, Any]
@@ -92,6 +92,13 @@ def assigned(config: Config, dotted: str, value: Any) -> Config:
 def _assigned(node: Any, keys: list[str], value: Any, depth: int) -> Any:
     if not keys:
         return value
+    if is_estimator(node) and depth == 2:  # A method from a notebook. Its only step's name may be left out.
+        node = steps_of(node)
+        keys = keys if keys[0] in node or len(node) > 1 else [*node, *keys]
+    elif is_estimator(node) and depth == 3:
+        node = {"use": node}
+    if depth == 3 and isinstance(node, Mapping) and is_estimator(node.get("use")) and len(keys) > 1:
+        keys = keys if is_tuning({keys[1]: None}) or keys[0] in node else ["__".join(keys)]
     if not isinstance(node, Mapping) or (depth >= 4 and keys[0] not in node and _is_replaced(node, keys[0])):
         node = {}
     return {**node, keys[0]: _assigned(node.get(keys[0]), keys[1:], value, depth + 1)}

@@ -8,7 +8,7 @@ from classlab.errors import UserError, unknown
 from classlab.study.library import shipped_folder
 from classlab.study.yaml_file import read_yaml
 
-KINDS = ("holdout", "cv", "fixed", "leave_one_out", "leave_one_group_out")
+KINDS = ("holdout", "cv", "blocked", "forward", "fixed", "leave_one_out", "leave_one_group_out")
 MOST_REPEATS = 100_000
 
 
@@ -28,6 +28,13 @@ class Protocol:
     train_fractions: tuple[float, ...] = ()
     folds: int = 0
     repeats: int = 1
+    gap: int | None = None
+    """The times to skip between the sides; None to follow the data."""
+
+    @property
+    def in_time(self) -> tuple[str, int | None] | None:
+        """The kind and the gap, where they bear on the inner splits too."""
+        return (self.kind, self.gap) if self.kind in ("blocked", "forward", "leave_one_group_out") else None
 
     @classmethod
     def parse(cls, settings: Mapping[str, Any]) -> Self:
@@ -42,12 +49,15 @@ class Protocol:
             fractions,
             whole_number(settings["folds"], "protocol.folds", 2) if "folds" in settings else 0,
             whole_number(settings.get("repeats", 1), "protocol.repeats", 1, MOST_REPEATS),
+            None if settings.get("gap") is None else whole_number(settings["gap"], "protocol.gap", 0),
         )
 
 
 def with_defaults(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """All the settings of a protocol. With no `kind`, `folds` means `cv` and anything else `holdout`."""
-    kind = settings.get("kind", "cv" if "folds" in settings else "holdout")
+    """All the settings of a protocol. With no `kind`, `gap` means `blocked`, and else `folds` means `cv`."""
+    kind = settings.get(
+        "kind", "blocked" if "gap" in settings else "cv" if "folds" in settings else "holdout"
+    )
     if kind not in KINDS:
         raise unknown("protocol kind", kind, KINDS)
     defaults = read_yaml(shipped_folder() / "protocol" / f"{kind}.yaml")

@@ -2,22 +2,22 @@
 
 from dataclasses import replace
 from datetime import UTC, datetime
-from typing import Any
 
-import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from classlab.analysis import analyse
-from classlab.contract import Dataset
 from classlab.errors import UserError, unknown
-from classlab.fit.estimator import fit_all
-from classlab.fit.task import input_for
-from classlab.model import Model
+from classlab.fit.task import Runner, Workload
+from classlab.model import Model, imputer_for
 from classlab.plan.manifest import versions
-from classlab.plan.planner import plan
+from classlab.sources import FITTING_CODE, Sources, package_of
+from classlab.splits import Splitter
+from classlab.store.model_file import obstacle
 from classlab.store.stored import Block, Row, StoredStudy
-from classlab.study.chain import encode_step
-from classlab.workflow.stored_request import study_again
+from classlab.study import chain
+from classlab.study.protocol import Protocol
+from classlab.study.study import Tuning
+from classlab.workflow.stored_request import method_again
 
 
 def pick(study: StoredStudy, dataset: str | None, method: str | None) -> tuple[Block, Row]:
@@ -38,33 +38,30 @@ def pick(study: StoredStudy, dataset: str | None, method: str | None) -> tuple[B
     return block, rows[method]
 
 
-def final_model(stored: StoredStudy, dataset_name: str, method_name: str) -> Model:
-    """The data comes from the record, so the files that it was read from need not exist any more."""
-    dataset = stored.datasets[dataset_name]
-    study = study_again(stored, dataset_name, method_name)
-    planned = plan(study, load=lambda *_: dataset)
-    method = planned.shares[0].workload.methods[method_name]
+def final_model(stored: StoredStudy, dataset_name: str, name: str) -> Model:
+    """The data and the method come from the record, so the files that gave them need not exist any more."""
+    dataset, (method, kept) = stored.datasets[dataset_name], method_again(stored, dataset_name, name)
+    method = chain.fitted_to(name, method, dataset.kind, f"the data set {dataset_name}")
+    if why := next(filter(None, (obstacle(spec.build()) for spec in method.walk())), None):
+        raise UserError(f"{name} cannot be saved as a model: {why}. Choose another with --method.")
+    kind, gap = kept["in_time"] or ("cv", None)
+    splitter = Splitter.of(dataset, Protocol(kind, gap=gap))
     with threadpool_limits(1):
-        steps, tuned = fit_all(
-            method, input_for(method, dataset), dataset.y, dataset.units, study.seed, study.tuning
+        trained = Runner(Workload(dataset, {}, splitter, stored.seed, Tuning(**kept["tuning"]))).on_all(
+            method
         )
-    takes = method.parts[0].facts.takes
     provenance = {
         "study": stored.name,
         "dataset": dataset_name,
-        "method": method_name,
-        "takes": takes,
-        "parameters": stored.methods[method_name].parameters,
-        "tuned": tuned,
+        "method": name,
+        "parameters": stored.methods[name].parameters,
+        "tuned": dict(trained.choice.tuned),
+        "metric": stored.metric,
         "n_cases": len(dataset.y),
-        "data": planned.shares[0].fingerprint,
-        "seed": study.seed,
+        "data": stored.provenance["data"][dataset_name],
+        "seed": stored.seed,
         "created": datetime.now(UTC).isoformat(timespec="seconds"),
-        "versions": versions(planned),
+        "versions": versions(Sources(), [*FITTING_CODE, *filter(None, map(package_of, method.walk()))]),
     }
-    imputer = _imputer(dataset) if takes == dataset.kind == "table" else None
-    return Model(steps, imputer, dataset.classes, dataset.columns, dataset.reading, provenance)
-
-
-def _imputer(dataset: Dataset) -> Any:
-    return encode_step().build().fit(pd.DataFrame(dataset.X, columns=list(dataset.columns)))
+    imputer = imputer_for(dataset.X, dataset.columns)
+    return Model(trained.fitted, imputer, dataset.classes, dataset.columns, dataset.reading, provenance)

@@ -6,15 +6,16 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
 from classlab.execute.local import Outcomes, Work, run_locally
 from classlab.execute.machine import default_jobs
-from classlab.plan.planner import Plan
+from classlab.plan.fits import Plan
 from classlab.records import Failure, Fit
-from classlab.store.fits import add_fits, stored_keys
+from classlab.store.fits import add_fits, read_members, stored_keys
 
 _SECONDS_BETWEEN_WRITES = 0.15
 _SECONDS_BETWEEN_LINES = 30
@@ -31,29 +32,38 @@ class Resources:
 
     def local_jobs(self, plan: Plan) -> int:
         """The most workers to start here."""
-        return self.jobs or default_jobs(max(share.memory for share in plan.shares))
+        return self.jobs or default_jobs(max(planned.memory for planned in plan.datasets))
+
+
+def finished_keys(record: sqlite3.Connection, plan: Plan) -> set[str]:
+    """The fits that need not be done again. A blend's member must have kept its held-out probabilities."""
+    stored = stored_keys(record, plan.keys())
+    members = [key for key in plan.member_keys(stored) if key in stored]
+    return stored - set(members) | stored_keys(record, members, "held_out")
 
 
 def fit_missing(record: sqlite3.Connection, plan: Plan, resources: Resources) -> None:
-    """An interruption loses only the fits in flight."""
-    keys = plan.keys()
-    stored = stored_keys(record, keys)
-    log.info("%s: %s fits, %s already stored.", plan.study.name, f"{len(keys):,}", f"{len(stored):,}")
-    if len(stored) == len(keys):
-        return
+    """First the methods, then their blends. An interruption loses only the fits in flight."""
+    n_fits, stored = len(plan.keys()), finished_keys(record, plan)
+    log.info("%s: %s fits, %s already stored.", plan.study.name, f"{n_fits:,}", f"{len(stored):,}")
+    if len(stored) < n_fits:
+        with _bar(n_fits, len(stored)) as bar:
+            if work := plan.work(stored):
+                _store(record, _outcomes(plan, work, resources), bar)
+            for work in plan.blends(stored, partial(read_members, record)):
+                _store(record, _outcomes(plan, work, resources), bar)
+
+
+def _store(record: sqlite3.Connection, outcomes: Outcomes, bar: "_Bar") -> None:
     waiting: list[tuple[str, Fit | Failure]] = []
     written = time.monotonic()
     try:
-        with (
-            closing(_outcomes(plan, plan.work(stored), resources)) as outcomes,
-            _bar(len(keys), len(stored)) as bar,
-        ):
+        with closing(outcomes):
             for batch in outcomes:
                 waiting += [(task.key, result) for task, result in batch]
-                if time.monotonic() - written > _SECONDS_BETWEEN_WRITES:
-                    if waiting:
-                        add_fits(record, waiting)
-                    bar.advance(len(waiting))
+                bar.advance(len(batch))
+                if waiting and time.monotonic() - written > _SECONDS_BETWEEN_WRITES:
+                    add_fits(record, waiting)
                     waiting, written = [], time.monotonic()
     finally:
         add_fits(record, waiting)
@@ -74,12 +84,14 @@ class _Bar:
     def __init__(self, progress: Progress, total: int, done: int) -> None:
         self.progress, self.total, self.done = progress, total, done
         self.task = progress.add_task("Fitting", total=total, completed=done)
-        self.said = time.monotonic()
+        self.said = self.drawn = time.monotonic()
 
     def advance(self, n_fits: int) -> None:
         self.done += n_fits
         self.progress.advance(self.task, n_fits)
-        self.progress.refresh()
+        if time.monotonic() - self.drawn > _SECONDS_BETWEEN_WRITES:
+            self.progress.refresh()
+            self.drawn = time.monotonic()
         if self.progress.disable and time.monotonic() - self.said > _SECONDS_BETWEEN_LINES:
             log.info("%s of %s fits done.", f"{self.done:,}", f"{self.total:,}")
             self.said = time.monotonic()

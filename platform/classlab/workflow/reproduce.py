@@ -9,6 +9,7 @@ import numpy as np
 
 from classlab import data
 from classlab.errors import UserError
+from classlab.plan.manifest import describe
 from classlab.plan.planner import plan
 from classlab.records import Failure, Fit
 from classlab.store import database
@@ -38,7 +39,9 @@ def reproduce(stored: StoredStudy, resources: Resources) -> Comparison:
     planned = plan(study, lambda name, _: stored.datasets[name], is_local=resources.scheduler is None)
     with tempfile.TemporaryDirectory() as folder, database.opened(Path(folder), create=True) as record:
         fit_missing(record, planned, resources)
-        again = read_study(record, Path(folder), study.name, add_study(record, Path(folder), planned))
+        again = read_study(
+            record, Path(folder), study.name, add_study(record, Path(folder), describe(planned))
+        )
         blocks = {(block.dataset, block.train_fraction): block for block in again.blocks}
         predictions = [
             line

@@ -4,7 +4,9 @@ import logging
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from classlab.plan.planner import Plan, plan
+from classlab.plan.fits import Plan
+from classlab.plan.manifest import describe
+from classlab.plan.planner import plan
 from classlab.publish.tracking.tracker import Tracker
 from classlab.store import database, folders
 from classlab.store.studies import add_study
@@ -28,15 +30,18 @@ def run(
 ) -> Results:
     """Do the fits that are missing, and publish the study."""
     name = plan.study.name
-    for share in plan.shares:
-        for note in share.workload.dataset.notes:
+    for planned in plan.datasets:
+        for note in planned.workload.dataset.notes:
             if note.level != "detail":
-                log.info("%s: %s", share.name, note.text)
+                log.info("%s: %s", planned.name, note.text)
+    for text in plan.notes:
+        if "not saved as a model" in text:  # Known before the fits, and so said before them.
+            log.info("%s", text)
     with database.opened(out, create=True) as record:
         tracker.send("prepare")
         fit_missing(record, plan, resources)
         replaced, _ = folders.published(record, name)
-        version = add_study(record, out, plan)
+        version = add_study(record, out, describe(plan))
         results = publish(record, out, name, version, tracker, show)
     if 0 < replaced < version:
         log.info(

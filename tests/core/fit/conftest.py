@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
@@ -7,6 +8,10 @@ from classlab.plan.planner import plan
 from classlab.records import Fit
 from classlab.study.compose import Request
 from classlab.study.study import studies
+
+
+def _read(fits, keys):
+    return [fits[key] for key in keys]
 
 
 @pytest.fixture
@@ -24,6 +29,9 @@ def fitted():
         for workload, tasks in plan.work(()):
             runner = Runner(replace(workload, shortcuts=shortcuts))
             fits |= {task.key: runner.run(task) for task in tasks}
+        for work in plan.blends((), partial(_read, fits)):
+            for workload, tasks in work:
+                fits |= {task.key: Runner(workload).run(task) for task in tasks}
         for one in fits.values():
             assert isinstance(one, Fit), one.traceback
         return fits

@@ -46,7 +46,7 @@ def test_no_step_is_fitted_to_a_test_case_or_its_group_even_while_tuning(planned
         runner.run(task)
         assert len(Witness.seen) > 20
         for trained, asked in Witness.seen:
-            assert not set(groups[list(trained)]) & set(groups[[*asked, *task.test]])
+            assert not set(groups[list(trained)]) & set(groups[[*asked, *task.split.test]])
 
 
 @pytest.mark.parametrize(
@@ -58,8 +58,8 @@ def test_a_prediction_ignores_the_other_test_cases_and_all_test_labels(planned, 
     [(workload, [task])] = planned(f"dataset={dataset}", f"method={method}", "protocol.repeats=1").work(())
     data = classlab.load(dataset)
     X, y = data.X.copy(), data.y.copy()
-    X[task.test[1:]] = 50 * take(X, task.test[1:])[::-1] + 7
-    y[task.test] = data.classes[0]
+    X[task.split.test[1:]] = 50 * take(X, task.split.test[1:])[::-1] + 7
+    y[task.split.test] = data.classes[0]
     honest, spoilt = (Runner(replace(workload, dataset=d)).run(task) for d in (data, replace(data, X=X, y=y)))
     assert spoilt.tuned == honest.tuned
     np.testing.assert_allclose(spoilt.scores[0], honest.scores[0], rtol=1e-4, atol=1e-6)

@@ -22,7 +22,7 @@ def data_of(sizes, n_groups=None, **fields):
 
 def splits(data, seed=0, **protocol):
     [block] = splits_of("data", data, Protocol.parse(protocol), seed)
-    return block.tests
+    return [split.test for split in block.splits]
 
 
 @given(SIZES, st.integers(2, 4))

@@ -11,32 +11,36 @@ from uuid import uuid4
 import psutil
 
 from classlab import registry
-from classlab.code_files import code_files
+from classlab.code_files import CODE_SUFFIXES, code_files
 from classlab.digest import digest
-from classlab.study.method import Part
+from classlab.libraries import LIBRARIES
+from classlab.study.spec import Spec
 
 FITTING_CODE = (
     "classlab.contract",
     "classlab.digest",
     "classlab.metrics",
-    "classlab.study.method",
+    "classlab.study.spec",
+    "classlab.libraries",
     "classlab.fit",
     "classlab.splits",
 )
 _IMPORT = re.compile(
     rb"^[ \t]*(?:from[ \t]+(\w+)[\w.]*[ \t]+import\b|import[ \t]+([\w., \t]+))", re.MULTILINE
 )
-_DISTRIBUTIONS = {"sklearn": "scikit-learn", "yaml": "PyYAML", "mpl_toolkits": "matplotlib"}
+_DISTRIBUTIONS = {package: library.distribution for package, library in LIBRARIES.items()} | {
+    "yaml": "PyYAML"
+}
 _BEAR_ON_NO_FIT = ("classlab", "cachetools", "matplotlib", "mpl_toolkits")
 
 
-def package_of(part: Part) -> str | None:
-    """The installed package that a part's class comes from; None for a class from a notebook or script."""
-    module = part.cls.__module__
+def package_of(spec: Spec) -> str | None:
+    """The installed package of a component's class; None for a class from a notebook or script."""
+    module = spec.cls.__module__
     package = module.partition(".")[0]
-    is_current = getattr(sys.modules.get(module), part.cls.__qualname__, None) is part.cls
-    registered = any(entry.points_to(part.cls) for entry in registry.entries(*registry.ESTIMATOR_KINDS))
-    return package if is_current and (registered or package == "sklearn") else None
+    is_current = getattr(sys.modules.get(module), spec.cls.__qualname__, None) is spec.cls
+    registered = any(entry.points_to(spec.cls) for entry in registry.entries(*registry.ESTIMATOR_KINDS))
+    return package if is_current and (registered or package in LIBRARIES) else None
 
 
 class Sources:
@@ -70,12 +74,14 @@ class Sources:
             return version, set()
         self.by_source.add(module)
         files = code_files(module)
-        contents = [path.read_bytes().replace(b"\r\n", b"\n") for path in files]
-        if _edited_since_import(module.partition(".")[0], files):
+        code = [path for path in files if path.suffix in CODE_SUFFIXES]
+        contents = [path.read_bytes().replace(b"\r\n", b"\n") for path in code]
+        if _edited_since_import(module.partition(".")[0], code):
             return uuid4().hex, set()  # This process may be running the old code: share nothing with it.
         imported = {name for content in contents for name in _imports(content)}
         wanted = imported - sys.stdlib_module_names - set(_BEAR_ON_NO_FIT)
-        return digest([path.name for path in files], *contents), wanted
+        data = [digest(path.read_bytes()) for path in files if path not in code]
+        return digest([path.name for path in files], *contents, data), wanted
 
 
 def _imports(source: bytes) -> Iterator[str]:

@@ -1,0 +1,102 @@
+"""One method on the training side of one split: tuned, fitted, calibrated, and given its decision rule."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from classlab.contract import Floats, Split, take
+from classlab.fit.answers import answers
+from classlab.fit.calibration import Calibration
+from classlab.fit.decision import Decision, decide
+from classlab.fit.fitted import FittedMethod, among
+from classlab.fit.held_out import Inner
+from classlab.fit.steps import Stage, StepCache, Timings, timed
+from classlab.fit.tuning import Choice, choose
+from classlab.study.method import Method
+from classlab.study.study import Tuning
+
+_FOLDS_TO_CALIBRATE = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Trained:
+    """`stage` is what the classifier was given, and `held_out` the training cases' held-out probabilities."""
+
+    fitted: FittedMethod
+    choice: Choice
+    stage: Stage
+    held_out: Floats
+    timings: Timings
+
+
+def inner_folds(method: Method, tuning: Tuning) -> int:
+    """Calibration alone has two numbers to learn, and gets by with fewer folds than tuning."""
+    is_costly = method.is_tuned or any(spec.facts.held_out for spec in method.specs)
+    return tuning.inner_folds if is_costly else min(tuning.inner_folds, _FOLDS_TO_CALIBRATE)
+
+
+def train(
+    cache: StepCache, method: Method, split: Split, tuning: Tuning, folds: Sequence[Split] = ()
+) -> Trained:
+    """A split with no test cases gives a method for new ones. `folds` replaces the inner splits."""
+    inner = Inner(cache, split, inner_folds(method, tuning), folds)
+    choice = choose(inner, method, tuning)
+    # Precomputed cases would mean nothing to new data.
+    last = cache if len(split.test) else StepCache(cache.X, cache.classes, cache.splitter, cache.seed, False)
+    stage = last.before(choice.specs, split)
+    classifier, own_scores = inner.fit(choice.specs, stage, wants_scores=choice.held_out is None)
+    labels, held_out = cache.labels(choice.specs[-1], stage.codes), choice.held_out
+    if held_out is None:
+        held_out = _cross_validated(inner, choice) if own_scores is None else own_scores
+    with timed(inner.timings):
+        if (
+            choice.specs[-1].facts.takes == "any"
+        ):  # It never looks at a case, so its shares stand as they are.
+            decision = Decision(Calibration(1.0, np.zeros(len(labels)), 1e-12))
+        else:
+            is_unscored = not (held_out[np.arange(len(held_out)), inner.truth] > -np.inf).any()
+            example = (
+                answers(classifier, take(stage.train, np.arange(1)), labels).scores
+                if is_unscored
+                else held_out
+            )
+            keeps_labels = tuning.metric == "accuracy" == (method.tune_by or "accuracy")
+            decision = decide(held_out, inner.truth, tuning.metric, keeps_labels, example)
+        probabilities = decision.calibration.probabilities(held_out)
+    fitted = FittedMethod(list(zip(method.steps, (*stage.fitted, classifier), strict=True)), labels, decision)
+    return Trained(fitted, choice, stage, probabilities, inner.timings | stage.fit_timings)
+
+
+def _cross_validated(inner: Inner, choice: Choice) -> Floats:
+    """The fit itself has worked, so an inner fold that is too small for the method costs only its scores."""
+    errors: list[Exception] = []
+    scores: Floats = inner.of_folds(choice.specs, skip=errors)[1][0]
+    if errors and len(errors) == len(inner.folds):
+        warnings.warn(
+            f"Its probabilities are not calibrated: every inner fold failed ({errors[0]})", stacklevel=1
+        )
+    return scores
+
+
+def blend(
+    cache: StepCache,
+    method: Method,
+    split: Split,
+    tuning: Tuning,
+    held_out: Sequence[Floats],
+    tested: Sequence[Floats],
+) -> Trained:
+    """Train on the members' probabilities: `held_out` of the training cases, `tested` of the others."""
+    rows, stacked = split.train, np.stack(held_out, axis=1).astype(np.float64)
+    is_scored = ~np.isnan(stacked).all(axis=(1, 2))
+    is_scored |= ~np.isin(cache.codes[rows], cache.codes[rows[is_scored]])  # Every class stays known.
+    priors = np.bincount(cache.codes[rows], minlength=len(cache.classes)) / len(rows)
+    X = np.ones((len(cache.codes), *stacked.shape[1:]))
+    X[rows] = np.where(np.isnan(stacked), priors, stacked)
+    if len(split.test):
+        X[split.test] = np.stack(tested, axis=1)
+    of_members = StepCache(among(X, np.flatnonzero(priors)), cache.classes, cache.splitter, cache.seed)
+    trained = train(of_members, method, Split(rows[is_scored], split.test), tuning)
+    return replace(trained, held_out=trained.held_out[:0])

@@ -1,0 +1,1 @@
+"""Blends of other methods."""
