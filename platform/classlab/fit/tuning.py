@@ -211,5 +211,5 @@ class _Search:
                 row[:] = judge.of_predictions(truth[fold.test], labels, held_out.shape[2])
             elif len(test := fold.test[~np.isnan(held_out[:, fold.test]).any(axis=(0, 2))]):
                 row[:] = [judge.of_scores(truth[test], one.scores[test]) for one in decided]
-        judged = judge.sign * table[~np.isnan(table).any(axis=1)]  # A fold of one class has no AUC.
+        judged = judge.sign * table[~np.isnan(table).any(axis=1)]
         return judged.mean(axis=0) if len(judged) else np.zeros(len(held_out))
