@@ -65,7 +65,7 @@ class Features:
     def laid_out(self, as_frame: bool = False) -> Any:
         """A table; or a frame, if there are categories or missing cells."""
         if not (as_frame or self.categories or np.isnan(self.values).any()):
-            return np.require(self.values, requirements="CW")
+            return np.require(self.values, requirements=["C", "W"])
         frame = pd.DataFrame(self.values, columns=list(self.names))
         for name, categories in self.categories.items():
             codes = np.nan_to_num(frame[name].to_numpy(), nan=-1).astype(np.intp)

@@ -59,9 +59,9 @@ def _from_tables(parts: list[tuple[str, Table]], spec: Spec, reading: Reading, n
         features = matching.features(table, reading, shown is not None, notes)
     if reading.decimal == ",":
         notes.append(Note("The numbers have decimal commas.", "detail"))
-    elif reading.decimal is None:
+    elif reading.decimal is None and reading.is_training:
         numeric = (name for name in features.names if name not in features.categories)
-        if unsure := quoted(name for name in numeric if has_thousands(table[table.find(name)])):
+        if unsure := quoted(name for name in numeric if has_thousands(table[name])):
             text = f"In {unsure}, a comma is read as parting thousands: 1,234 is 1234. "
             notes.append(Note(text + 'If it is the decimal mark, set `decimal: ","` on the data set.'))
     draft = _draft(table, reading, features.finite(notes), None)
