@@ -65,6 +65,16 @@ def test_a_store_from_a_newer_mlflow_is_named_as_such_and_left_alone(tmp_path, e
     assert [path.name for path in tmp_path.glob("mlflow.db*")] == ["mlflow.db"]
 
 
+def test_an_sqlite_too_old_for_mlflow_costs_a_warning_and_no_run(run, runs, out, caplog, monkeypatch):
+    with monkeypatch.context() as old:
+        old.setattr(sqlite3, "sqlite_version_info", (3, 26, 0))
+        assert not run("method=lda").failed
+    assert "needs SQLite 3.31" in caplog.text
+    assert "catches it up" not in caplog.text
+    sync(out)
+    assert list(runs("wine")) == ["lda"]
+
+
 def test_a_run_shows_its_user_data_duration_and_score(run, runs):
     data = {"data": ROOT / "examples/gestures.csv", "target": "gesture", "case": "trial", "time": "step"}
     results = run("method=[dtw_knn,majority]", window=8, **data)

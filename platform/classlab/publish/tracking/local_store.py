@@ -27,6 +27,12 @@ _LOCATIONS = {
 
 def open_store(out: Path, warn: Callable[[str], None]) -> MlflowClient:
     """A client of a sound store, whatever state it was found in."""
+    if sqlite3.sqlite_version_info < (3, 31):
+        raise UserError(
+            f"Its local store needs SQLite 3.31, and this Python has {sqlite3.sqlite_version}. Set "
+            "MLFLOW_TRACKING_URI to a server, or run classlab ui on this folder with a newer Python, such as "
+            "conda's or uv's: either gets every run from the record."
+        )
     path = out / STORE_NAME
     with scratch(out, "mlflow store") as folder:
         if path.exists() and not _is_sound(path):
