@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from classlab.contract import Facts, Floats, Series, Transformer
+from classlab.contract import Facts, Floats, Series, Shape, Transformer
 from classlab_baselines.lengths import interpolate, tabulate
 
 STATISTICS = (
@@ -58,3 +58,9 @@ class ChannelStats(Transformer):
 
     def _transform(self, X: Series) -> Floats:
         return tabulate(X, statistics, len(STATISTICS))
+
+    def output_shape(self, shape: Shape) -> Shape:
+        return Shape(shape.n_cases, shape.n_classes, shape.n_channels * len(STATISTICS))
+
+    def _feature_names(self, names: list[str]) -> list[str]:
+        return [f"{channel}:{statistic}" for channel in names for statistic in STATISTICS]

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from classlab.contract import Facts, Floats, Series, Transformer
-from classlab_baselines.axes import centred
+from classlab.contract import Facts, Floats, Series, Transformer, checked
+from classlab_baselines.centring import centred
 from classlab_baselines.pca import PCA
 
 
@@ -30,7 +30,7 @@ class ChannelScale(Transformer):
     Series keep their levels relative to each other. A constant channel is only centred.
     """
 
-    facts = Facts(takes="series", gives="series")
+    facts = Facts(takes="series", gives="series", supervised=False)
 
     def _fit(self, X: Series, y: Any) -> None:
         steps, self.mean_ = centred(pooled_steps(X))
@@ -39,6 +39,9 @@ class ChannelScale(Transformer):
 
     def _transform(self, X: Series) -> Series:
         return map_steps(X, self._standardise)
+
+    def _feature_names(self, names: list[str]) -> list[str]:
+        return names
 
     def _standardise(self, steps: Floats) -> Floats:
         moved: Floats = steps - self.mean_[:, None]
@@ -53,10 +56,14 @@ class ChannelPCA(PCA):
     whiten: scale each component to unit variance.
     """
 
-    facts = Facts(takes="series", gives="series")
+    facts = Facts(takes="series", gives="series", supervised=False)
 
     def __init__(self, n_components: float | None = 0.9, whiten: bool = False) -> None:
         super().__init__(n_components, whiten)
+
+    def inverse_transform(self, X: Any) -> Series:
+        """The series, as far as these components tell them."""
+        return map_steps(checked("series", X), lambda steps: self._loadings().T @ steps + self.mean_[:, None])
 
     def _fit(self, X: Series, y: Any) -> None:
         super()._fit(pooled_steps(X), y)

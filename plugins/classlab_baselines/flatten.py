@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from classlab.contract import Facts, Floats, Interval, Series, Transformer
+from classlab.contract import Facts, Floats, Interval, Series, Shape, Transformer
 from classlab_baselines.lengths import interpolate, tabulate
 
 
@@ -18,13 +18,16 @@ class Flatten(Transformer):
     length: the number of steps; by default the median length of the training series.
     """
 
-    facts = Facts(takes="series")
+    facts = Facts(takes="series", supervised=False)
     _parameter_constraints: ClassVar[dict[str, Any]] = {
         "length": [Interval(Integral, 1, None, closed="left"), None]
     }
 
     def __init__(self, length: int | None = None) -> None:
         self.length = length
+
+    def output_shape(self, shape: Shape) -> Shape:
+        return Shape(shape.n_cases, shape.n_classes, shape.n_channels * (self.length or shape.max_length))
 
     def _fit(self, X: Series, y: Any) -> None:
         lengths = [case.shape[1] for case in X] if isinstance(X, list) else [X.shape[2]]
@@ -37,3 +40,6 @@ class Flatten(Transformer):
             return same if same.shape[2] == self.length_ else interpolate(same, fractions)
 
         return tabulate(X, resample, self.length_)
+
+    def _feature_names(self, names: list[str]) -> list[str]:
+        return [f"{channel}:t{step}" for channel in names for step in range(self.length_)]

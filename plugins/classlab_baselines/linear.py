@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import softmax
 
 from classlab.contract import Classifier, Floats, Integers, Shape
-from classlab_baselines.axes import centred
+from classlab_baselines.centring import centred
 
 
 class LinearClassifier(Classifier):
@@ -19,6 +19,18 @@ class LinearClassifier(Classifier):
     def predict_proba(self, X: Any) -> Floats:
         """(n_cases, n_classes) probabilities, in the order of `classes_`."""
         return softmax(self.class_scores(X), axis=1)
+
+    @property
+    def coef_(self) -> Floats:
+        """(n_classes, n_features); with two classes, the one row that gives the second's lead."""
+        weights = self.weights_.T
+        return np.diff(weights, axis=0) if len(weights) == 2 else weights
+
+    @property
+    def intercept_(self) -> Floats:
+        """With it, `decision_function(X)` is X coef_ᵀ + intercept_."""
+        offsets: Floats = self.offsets_ - self.mean_ @ self.weights_
+        return np.diff(offsets) if len(offsets) == 2 else offsets
 
     def _fit(self, X: Floats, y: Integers) -> None:
         X, self.mean_ = centred(X)

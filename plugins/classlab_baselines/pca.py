@@ -1,15 +1,14 @@
-"""Principal component analysis."""
+"""Principal component analysis, by scikit-learn's solvers."""
 
 from collections.abc import Mapping, Sequence
 from numbers import Integral, Real
 from typing import Any, ClassVar
 
 import numpy as np
+from sklearn import decomposition
 
-from classlab.contract import Floats, Interval, Shape, Transformer
-from classlab_baselines.axes import centred, principal_axes
-
-_BLOCK_ENTRIES = 2**15
+from classlab.contract import Facts, Floats, Interval, Shape, Transformer, checked
+from classlab_baselines.centring import centred
 
 
 def n_leading(variances: Floats, wanted: float | None) -> int:
@@ -29,6 +28,7 @@ class PCA(Transformer):
     whiten: scale each component to unit variance.
     """
 
+    facts = Facts(supervised=False)
     _parameter_constraints: ClassVar[dict[str, Any]] = {
         "n_components": [
             Interval(Integral, 1, None, closed="left"),
@@ -48,24 +48,33 @@ class PCA(Transformer):
     def diagnostics(self) -> Mapping[str, float]:
         return {"components": len(self.components_)}
 
+    def inverse_transform(self, X: Any) -> Any:
+        """The cases, as far as these components tell them."""
+        return checked("table", X) @ self._loadings() + self.mean_
+
     def _fit(self, X: Floats, y: Any) -> None:
         X, self.mean_ = centred(X)
-        squares, axes = principal_axes(X)
-        if not squares.size:  # All cases are equal: any axis will do.
-            squares, axes = np.zeros(1), np.eye(X.shape[1], 1)
-        kept = n_leading(squares, self.n_components)
-        axes = axes[:, :kept].T
-        # An eigenvector's sign is arbitrary: make its largest entry positive, as scikit-learn does.
-        signs = np.sign(np.take_along_axis(axes, abs(axes).argmax(axis=1)[:, None], axis=1))
-        self.components_: Floats = axes * signs
-        self.explained_variance_ = squares[:kept] / max(len(X) - 1, 1)
+        if X.any():
+            solver = "covariance_eigh" if len(X) > X.shape[1] else "full"
+            fitted = decomposition.PCA(svd_solver=solver).fit(X)
+            axes, variances = fitted.components_, fitted.explained_variance_
+        else:  # All cases are equal: any axis will do.
+            axes, variances = np.eye(1, X.shape[1]), np.zeros(1)
+        if X.shape[1] > len(X):  # Past the rank, the axes of a wide table are arbitrary.
+            variances = variances[variances >= variances[0] * len(X) * np.finfo(float).eps]
+        self.explained_variance_ = variances[: n_leading(variances, self.n_components)]
+        self.explained_variance_ratio_ = self.explained_variance_ / (variances.sum() or 1)
+        self.components_: Floats = axes[: len(self.explained_variance_)].copy()
 
     def _transform(self, X: Floats) -> Floats:
-        projection = self._projection().T
-        projected, step = np.empty((len(X), projection.shape[1])), max(_BLOCK_ENTRIES // X.shape[1], 512)
-        for start in range(0, len(X), step):
-            np.matmul(X[start : start + step] - self.mean_, projection, out=projected[start : start + step])
+        projected: Floats = (X - self.mean_) @ self._projection().T
         return projected
+
+    def _feature_names(self, names: list[str]) -> list[str]:
+        return [f"pc{number + 1}" for number in range(len(self.components_))]
+
+    def _loadings(self) -> Floats:
+        return self.components_ * np.sqrt(self.explained_variance_[:, None] if self.whiten else 1.0)
 
     def _projection(self) -> Floats:
         if not self.whiten:

@@ -18,3 +18,6 @@ class UnitNorm(Transformer):
 
     def _transform(self, X: Floats) -> Floats:
         return unit_rows(X)
+
+    def _feature_names(self, names: list[str]) -> list[str]:
+        return names

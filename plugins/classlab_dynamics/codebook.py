@@ -140,6 +140,7 @@ class Codebook(Transformer):
             )
         return Facts(
             takes="series",
+            supervised=describing.learns and describing.supervised,
             precompute=None if describing.learns else ("window", "stride", "describe", "distance"),
             kernels=describing.kernels + comparing.kernels,
         )
@@ -154,6 +155,12 @@ class Codebook(Transformer):
         """The distances among the clustered windows, in double and in single precision."""
         n_windows = shape.n_cases * (max(shape.max_length - self.window, 0) // self._stride + 1)
         return 12 * min(n_windows, self._sample_size) ** 2
+
+    def output_shape(self, shape: Shape) -> Shape:
+        return Shape(shape.n_cases, shape.n_classes, self.n_words)
+
+    def _feature_names(self, names: list[str]) -> list[str]:
+        return [f"word{number + 1}" for number in range(self.n_words)]
 
     def diagnostics(self) -> Mapping[str, float]:
         """The number of distinct words."""

@@ -1,6 +1,7 @@
 """Polar maps: each feature becomes a point on a circle or a sphere."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from numbers import Real
 from typing import Any, ClassVar
 
@@ -64,6 +65,12 @@ class Euler(Transformer):
     def _transform(self, X: Floats) -> Floats:
         return euler(X, self.alpha)
 
+    def output_shape(self, shape: Shape) -> Shape:
+        return replace(shape, n_features=2 * shape.n_features)
+
+    def _feature_names(self, names: list[str]) -> list[str]:
+        return [f"{name}:{axis}" for axis in ("cos", "sin") for name in names]
+
 
 class Spherical(Transformer):
     """Map each feature v in [0, 1] to the point (sin απv cos βπv, sin απv sin βπv, cos απv) on a sphere.
@@ -89,3 +96,9 @@ class Spherical(Transformer):
 
     def _transform(self, X: Floats) -> Floats:
         return spherical(X, self.alpha, self.beta)
+
+    def output_shape(self, shape: Shape) -> Shape:
+        return replace(shape, n_features=3 * shape.n_features)
+
+    def _feature_names(self, names: list[str]) -> list[str]:
+        return [f"{name}:{axis}" for axis in "xyz" for name in names]

@@ -22,7 +22,9 @@ class Gaussian(Transformer):
 
     @property
     def facts(self) -> Facts:
-        return Facts(takes="series", gives="gaussians", learns=self.ridge != 0, kernels=KERNELS)
+        return Facts(
+            takes="series", gives="gaussians", learns=self.ridge != 0, supervised=False, kernels=KERNELS
+        )
 
     def tuning_grid(self, shape: Shape) -> Mapping[str, Sequence[Any]]:
         return {"ridge": RIDGE_GRID}

@@ -142,7 +142,7 @@ class SSA(StationarySources, Transformer):
     restarts: random starts of the optimised solver, beside the analytic one.
     """
 
-    facts = Facts(takes="series", gives="series", kernels=KERNELS)
+    facts = Facts(takes="series", gives="series", supervised=False, kernels=KERNELS)
 
     def _fit(self, X: Series, y: Any) -> None:
         d = checked_count(self.n_stationary, len(X[0]))
@@ -153,3 +153,6 @@ class SSA(StationarySources, Transformer):
 
     def _transform(self, X: Series) -> Series:
         return sources(X, self.components_, self.mean_)
+
+    def _feature_names(self, names: list[str]) -> list[str]:
+        return [f"source{number + 1}" for number in range(len(self.components_))]

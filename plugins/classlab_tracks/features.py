@@ -53,7 +53,7 @@ class TrackFeatures(Transformer):
     negative course has overflowed by 409.6.
     """
 
-    facts = Facts(takes="frame")
+    facts = Facts(takes="frame", supervised=False)
     _parameter_constraints: ClassVar[dict[str, Any]] = {
         "longitude": [str],
         "latitude": [str],
@@ -120,6 +120,17 @@ class TrackFeatures(Transformer):
         headings = np.nan_to_num(to_compass(self.headings(X)))
         indicators = [_one_hot(_column(X, name), levels) for name, levels in self.levels_.items()]
         return np.hstack([measures[0], *headings, *measures[1:], *indicators])
+
+    def _feature_names(self, names: list[str]) -> list[str]:
+        position, *numbers = self.scalings_
+        place = f"{self.longitude},{self.latitude}"
+        features = [f"{place}:{axis}" for axis in ("x", "y", "z", *["missing"] * position.marks_gaps)]
+        features += [f"{name}:{axis}" for name in _listed(self.heading) for axis in ("east", "north")]
+        for name, scaling in zip(self.numeric_, numbers, strict=True):
+            features += [str(name), *[f"{name}:missing"] * scaling.marks_gaps]
+        for name, levels in self.levels_.items():
+            features += [f"{name}:missing" if level is None else f"{name}={level}" for level in levels]
+        return features
 
     def _measures(self, X: pd.DataFrame) -> list[Floats]:
         return [to_vectors(*self.positions(X)), *(_numbers(X, name)[:, None] for name in self.numeric_)]

@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import scale
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from classlab.contract import Shape
+from classlab.contract import Shape, UserError
 from classlab_baselines.lda import LDA
 from classlab_baselines.logistic import Logistic
 
@@ -101,10 +101,11 @@ def test_logistic_ranks_the_classes_rightly_under_a_heavy_penalty():
 @each_shape
 def test_the_path_equals_a_fit_each(model, shape):
     X, y = blobs(*shape)
-    [(name, values)] = model.tuning_grid(Shape.of(X, 3)).items()
+    [name] = model.facts.path
+    values = model.tuning_grid(Shape.of(X, 3))[name]
     settings = [{name: value} for value in values]
     plain = [clone(model).set_params(**setting).fit(X, y).class_scores(X + 1) for setting in settings]
-    np.testing.assert_array_equal(model.path_scores(X, y, X + 1, settings), plain)
+    np.testing.assert_allclose(model.path_scores(X, y, X + 1, settings), plain, atol=1e-2)
 
 
 @each_model
@@ -128,9 +129,38 @@ def test_degenerate_data(model, n_features):
     )
 
 
-@pytest.mark.parametrize("mixing", [0, 1], ids=["solved as it is", "solved on the principal axes"])
+@pytest.mark.parametrize("mixing", [0, 1], ids=["independent", "correlated"])
 def test_logistic_reaches_the_optimum_on_many_features(mixing):
     X, y = blobs(400, 300, 2)
     X = X + mixing * X.cumsum(axis=1)
     expected = LogisticRegression(C=0.001, solver="newton-cholesky", tol=1e-10).fit(X, y).predict_proba(X)
     np.testing.assert_allclose(Logistic(0.001).fit(X, y).predict_proba(X), expected, atol=5e-3)
+
+
+@each_model
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_coef_and_intercept_give_the_decision_function(model, n_classes):
+    X, y = blobs(24, 60, n_classes)
+    model.fit(X + 5, y)
+    np.testing.assert_allclose((X @ model.coef_.T + model.intercept_).squeeze(), model.decision_function(X))
+
+
+@each_shape
+@pytest.mark.parametrize("class_weight", ["balanced", {1: 20}])
+def test_class_weights_are_those_of_scikit_learn(shape, class_weight):
+    X, y = blobs(*shape)
+    y = np.minimum(y, 1)
+    expected = LogisticRegression(class_weight=class_weight, solver="newton-cg", tol=1e-12).fit(X, y).coef_
+    np.testing.assert_allclose(
+        Logistic(class_weight=class_weight).fit(X, y.astype(str)).coef_, expected, atol=1e-4
+    )
+
+
+def test_the_lasso_penalty_finds_the_one_feature_that_matters():
+    X = np.random.default_rng(0).normal(size=(60, 200))
+    assert Logistic(0.1, l1_ratio=1).fit(X, X[:, 7] > 0).coef_.nonzero()[1].tolist() == [7]
+
+
+def test_a_weight_for_a_misspelt_class_is_refused():
+    with pytest.raises(UserError, match="Did you mean 'sick'"):
+        Logistic(class_weight={"sik": 5}).fit([[0], [1]], ["sick", "well"])

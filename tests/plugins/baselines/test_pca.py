@@ -36,3 +36,11 @@ def test_equal_cases_give_one_column_of_zeros(shape):
 def test_whitening_does_not_blow_up_an_empty_direction():
     X = np.random.default_rng(0).normal(size=(30, 2)) @ [[1, 0, 0.3], [0, 1, 0.7]]
     assert not PCA(3, whiten=True).fit(X).transform([[1, 2, 3]])[:, 2].any()
+
+
+@pytest.mark.parametrize("whiten", [False, True])
+def test_it_explains_and_restores_as_scikit_learn_does(whiten):
+    X = np.random.default_rng(0).normal(5, size=(50, 8))
+    ours, theirs = PCA(3, whiten).fit(X), decomposition.PCA(3, whiten=whiten).fit(X)
+    np.testing.assert_allclose(ours.explained_variance_ratio_, theirs.explained_variance_ratio_)
+    np.testing.assert_allclose(ours.inverse_transform(X[:, :3]), theirs.inverse_transform(X[:, :3]))

@@ -118,8 +118,10 @@ def _defined(name: str, may_import: bool) -> Any:
     ):
         return None
     if may_import:
-        with suppress(ImportError):
+        try:
             import_module(module)
+        except ImportError as error:
+            raise UserError(f"The model holds {name}, which cannot be imported: {error}") from error
     found = getattr(sys.modules.get(module), attribute, None)
     return found if getattr(found, "__module__", None) == module else None
 
