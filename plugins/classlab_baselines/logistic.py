@@ -69,6 +69,8 @@ class Logistic(LinearClassifier):
         spread = np.array([[-0.5, 0.5]]) if n_classes == 2 else np.eye(n_classes)
         for C in values:
             solver.C = C * unit**2
+            if not self.l1_ratio:  # The weights are within C n times the mean gradient of their optimum.
+                solver.tol = np.clip(1e-3 / (solver.C * len(y)), 1e-9, 1e-6)
             solver.fit(Z, y)
             yield in_features(solver.coef_.T @ spread / unit), solver.intercept_ @ spread
 
@@ -83,7 +85,7 @@ class Logistic(LinearClassifier):
         condition = max(largest_C, 1) * squared_lengths(Z).max()
         is_direct = n_weights <= _MOST_DIRECT_WEIGHTS and condition <= _MOST_DIRECT_CONDITION
         solver = "newton-cholesky" if is_direct else "newton-cg"
-        return LogisticRegression(solver=solver, tol=1e-7, max_iter=1000, **common)
+        return LogisticRegression(solver=solver, max_iter=1000, **common)
 
     def _class_weights(self) -> str | dict[int, float] | None:
         """By position in `classes_`. Labels are compared as text, since YAML reads the key 1 as a number."""

@@ -74,7 +74,8 @@ class PCA(Transformer):
         return [f"pc{number + 1}" for number in range(len(self.components_))]
 
     def _loadings(self) -> Floats:
-        return self.components_ * np.sqrt(self.explained_variance_[:, None] if self.whiten else 1.0)
+        lengths: Floats = np.sqrt(self.explained_variance_[:, None] if self.whiten else 1.0)
+        return self.components_ * lengths
 
     def _projection(self) -> Floats:
         if not self.whiten:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from classlab import registry
-from classlab.checks import behaviour, declared, readers, views
+from classlab.checks import behaviour, declared, held_out, readers, views
 from classlab.checks.subject import Fault, Subject, Unfit
 from classlab.errors import UserError
 
@@ -62,7 +62,7 @@ def _of_name(name: str, kind: str) -> Iterator[Check]:
 def _of_estimator(estimator: Any, kind: str | None = None) -> Iterator[Check]:
     subject = Subject.of(estimator, kind)
     subject.answer()  # If it cannot do this much, every check would only repeat the error.
-    yield from ((function, subject) for function in (*behaviour.CHECKS, *declared.CHECKS))
+    yield from ((function, subject) for function in (*behaviour.CHECKS, *declared.CHECKS, *held_out.CHECKS))
 
 
 def _report(title: str, checks: Iterator[Check]) -> Report:

@@ -83,8 +83,12 @@ def predicts_its_best_score(subject: Subject) -> None:
     """A classifier must predict the class with the largest score, also with two classes."""
     if subject.kind != "classifier":
         return
-    classes, X = np.unique(subject.y), subject.cases(subject.test)
+    classes = np.unique(subject.y)
     for kept in (classes, classes[:2]):
+        if subject.facts.takes == "probabilities":  # These have a column for each class.
+            columns = subject.X[..., : len(kept)]
+            subject = replace(subject, X=columns / columns.sum(axis=2, keepdims=True))
+        X = subject.cases(subject.test)
         fitted = subject.fit(subject.fresh(), rows=np.flatnonzero(np.isin(subject.y[subject.train], kept)))
         require(np.array_equal(getattr(fitted, "classes_", ()), kept), "Set classes_ = np.unique(y) in fit.")
         given = answers(fitted, X, classes)

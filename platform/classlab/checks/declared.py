@@ -1,5 +1,6 @@
 """That each fact which a component declares is true. The core takes short cuts on the strength of them."""
 
+from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from classlab import registry
 from classlab.checks.subject import Subject, require, same
-from classlab.contract import Floats, Integers, checked
+from classlab.contract import Floats, Integers, checked, facts_of, take
 from classlab.study.chain import declared_grids
 
 
@@ -43,6 +44,33 @@ def learns_nothing(subject: Subject) -> None:
             same(subject.answer(), subject.answer(subject.fit(subject.fresh(), rows=subject.test))), fault
         )
         require(same(subject.answer(), subject.answer(subject.fresh())), fault)
+
+
+def ignores_labels(subject: Subject) -> None:
+    """With `Facts(supervised=False)`, the next step's held-out scores are taken on trust."""
+    if subject.kind == "transformer" and not facts_of(fitted := subject.fit(subject.fresh())).supervised:
+        relabelled = replace(subject, y=np.random.default_rng(0).permutation(subject.y))
+        require(
+            same(subject.answer(fitted), relabelled.answer()),
+            "Its output depends on the training labels. Remove Facts(supervised=False).",
+        )
+
+
+def names_its_features(subject: Subject) -> None:
+    """`get_feature_names_out`, if it is written, must name each column or channel that it gives."""
+    is_named = subject.kind == "transformer" and hasattr(subject.estimator, "get_feature_names_out")
+    if not (is_named and subject.facts.gives in ("table", "series")):
+        return
+    fitted = subject.fit(subject.fresh())
+    try:
+        names = list(fitted.get_feature_names_out())
+    except NotImplementedError:
+        return
+    width = len(np.asarray(take(subject.answer(fitted), np.arange(1)))[0])
+    require(
+        len(names) == width,
+        f"It gives {len(names)} feature names for {width} features. Return one for each from _feature_names.",
+    )
 
 
 def has_working_grids(subject: Subject) -> None:
@@ -117,6 +145,8 @@ def names_its_kernels(subject: Subject) -> None:
 CHECKS = (
     gives_its_kind,
     learns_nothing,
+    ignores_labels,
+    names_its_features,
     has_working_grids,
     follows_its_path,
     precomputes_faithfully,

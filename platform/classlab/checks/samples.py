@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import softmax
 
 from classlab.contract import Floats, Gaussians, Labels, Series, Systems
 
@@ -43,6 +44,12 @@ def _systems(random: np.random.Generator) -> Systems:
     return Systems(A, np.linalg.qr(C).Q)
 
 
+def _probabilities(random: np.random.Generator) -> Floats:
+    truth = LABELS[:, None, None] == np.unique(LABELS)
+    scores: Floats = random.normal(size=(N_CASES, 4, 3)) + truth * np.arange(4)[:, None]
+    return softmax(scores, axis=2)
+
+
 _MAKERS = {
     "any": _table,
     "table": _table,
@@ -50,6 +57,7 @@ _MAKERS = {
     "series": _series,
     "gaussians": _gaussians,
     "systems": _systems,
+    "probabilities": _probabilities,
 }
 
 

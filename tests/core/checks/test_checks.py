@@ -116,6 +116,48 @@ class Unfinished(Classifier):
     pass
 
 
+class SaysItIgnoresLabels(Centre):
+    facts = Facts(supervised=False)
+
+    def _fit(self, X, y):
+        self.mean_ = X[y == y[0]].mean(axis=0)
+
+
+class NamesTooFew(Centre):
+    def _feature_names(self, names):
+        return names[1:]
+
+
+class ScoresItsTrainingCases(LDA):
+    facts = Facts(path=("shrinkage",), held_out=True)
+
+    def _fit_held_out(self, X, y, splits):
+        self._fit(X, y)
+        return self._class_scores(X)
+
+
+class IgnoresSplits(ScoresItsTrainingCases):
+    def _fit_held_out(self, X, y, splits):
+        self._fit(X, y)
+        distances = np.linalg.norm(X[:, None] - X, axis=2) + np.diag(np.full(len(X), np.inf))
+        return np.eye(len(self.classes_))[y[distances.argmin(axis=1)]]
+
+
+class FitsAnotherModel(ScoresItsTrainingCases):
+    def _fit_held_out(self, X, y, splits):
+        self._fit(X[5:], y[5:])
+
+
+class BlendsOverTheBatch(Classifier):
+    facts = Facts(takes="probabilities")
+
+    def _fit(self, X, y):
+        pass
+
+    def _class_scores(self, X):
+        return X[:, X.max(axis=2).mean(axis=0).argmax()] / X.mean(axis=(0, 1))
+
+
 @pytest.mark.parametrize(
     ("faulty", "advice"),
     [
@@ -132,6 +174,12 @@ class Unfinished(Classifier):
         (HidesADependence(k=5, distance="dtw", weights="distance"), "Add 'distance' to Facts.precompute"),
         (Contrary(), "not the arg max"),
         (Unfinished(), "NotImplementedError"),
+        (SaysItIgnoresLabels(), "Remove Facts(supervised=False)"),
+        (NamesTooFew(), "4 feature names"),
+        (ScoresItsTrainingCases(), "foresee shuffled labels"),
+        (IgnoresSplits(), "ignore `splits`"),
+        (FitsAnotherModel(), "Make both fit the same model"),
+        (BlendsOverTheBatch(), "depends on the other test cases"),
     ],
     ids=lambda value: "" if isinstance(value, str) else type(value).__name__,
 )

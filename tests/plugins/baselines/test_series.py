@@ -90,3 +90,9 @@ def test_any_units_give_finite_results_and_leave_the_input_alone(step, scale):
 def test_batches_larger_than_a_block_keep_their_order():
     X = np.random.default_rng(0).normal(size=(50, 2, 3000))
     np.testing.assert_array_equal(ChannelStats().transform(X)[:, STATISTICS.index("last")], X[:, 0, -1])
+
+
+def test_all_principal_channels_restore_the_series():
+    X = np.random.default_rng(0).normal(3, size=(5, 3, 8))
+    fitted = ChannelPCA(None, whiten=True).fit(X)
+    np.testing.assert_allclose(fitted.inverse_transform(fitted.transform(X)), X)

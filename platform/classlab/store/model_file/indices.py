@@ -1,6 +1,7 @@
 """scikit-learn's compiled loops follow a tree's indices unchecked, so they are checked as it is loaded."""
 
 from collections.abc import Mapping
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -30,12 +31,13 @@ def check_estimator(estimator: Any) -> None:
         return
     state = getattr(estimator, "__dict__", {})
     members = state.get("estimators_", ())
-    for member in [estimator, *(members.flat if isinstance(members, np.ndarray) else members)]:
-        if (
-            hasattr(tree := getattr(member, "tree_", None), "n_features")
-            and "estimators_features_" not in state
-        ):
-            require(tree.n_features <= estimator.n_features_in_, "a tree")
+    members = [*members.flat] if isinstance(members, np.ndarray) else [*members]
+    widths = map(len, state.get("estimators_features_", ()))  # A member of a bag gets its own columns.
+    for member, width in [(estimator, None), *zip_longest(members, widths)]:
+        if hasattr(getattr(member, "tree_", None), "n_features"):
+            require(
+                member.tree_.n_features <= (estimator.n_features_in_ if width is None else width), "a tree"
+            )
     for predictor in (tree for trees in state.get("_predictors", ()) for tree in trees):
         nodes = predictor.nodes
         inner = nodes["is_leaf"] == 0

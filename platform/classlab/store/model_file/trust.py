@@ -80,8 +80,8 @@ def function(name: str) -> Any:
 
 @cache
 def _plain_functions() -> dict[str, Any]:
-    types = (bool, int, float, str, object, *np.sctypeDict.values())
-    return {f"{value.__module__}.{value.__name__}": value for value in (*types, *_ARRAY_FUNCTIONS)} | {
+    plain: list[Any] = [bool, int, float, str, object, *np.sctypeDict.values(), *_ARRAY_FUNCTIONS]
+    return {f"{value.__module__}.{value.__name__}": value for value in plain} | {
         f"{module.__name__}.{name}": value
         for module in (np, special)
         for name, value in vars(module).items()
