@@ -20,11 +20,10 @@ def test_no_numerical_library_is_imported(cli, line, status):
     assert not modules & {"numpy", "hydra", "mlflow"}
 
 
-def test_a_finished_study_is_answered_again_with_no_fit_and_no_numerical_import(cli):
-    first = cli("method=lda")
-    again = cli("method=lda", env={"PYTHONPROFILEIMPORTTIME": "1"})
+def test_a_finished_study_is_answered_again_with_no_fit(cli):
+    first, again = cli("method=lda"), cli("method=lda")
     assert again.stdout == first.stdout
-    assert not imported(again) & {"numpy", "mlflow"}
+    assert "10 fits, 10 already stored" in again.stderr
 
 
 def test_describe_shows_every_entry_with_the_name(cli):

@@ -103,6 +103,15 @@ def test_editing_a_plugin_reruns_its_fits_and_no_others(python, home):
     assert pd.read_csv(home / "edits/wine/summary.csv").set_index("method").accuracy["my_classifier"] < 0.2
 
 
+def test_editing_a_plugins_data_file_reruns_its_fits_too(python, home):
+    line = ("classlab", "plan", "method=[my_transformer,lda]", "protocol.repeats=2", "--out", "data_edits")
+    weights = home / "my_transformer/src/classlab_my_transformer/weights.csv"
+    weights.write_text("1,2,3")
+    python(line[0], *line[2:])
+    weights.write_text("1,2,4")
+    assert "4 fits: 2 already stored" in python(*line)
+
+
 @pytest.mark.parametrize(
     ("name", "advice"),
     [

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -62,3 +64,45 @@ def test_the_fixed_split_is_the_datas_own_and_may_not_part_a_group():
     assert splits(data_of([5, 5], n_train=7), kind="fixed")[0].tolist() == [7, 8, 9]
     with pytest.raises(UserError, match="in both the training and the test part"):
         splits(data_of([5, 5], 2, n_train=7), kind="fixed")
+
+
+def in_time(labels, seed=0, **fields):
+    """Rows in any order, with these labels in time."""
+    order = np.random.default_rng(seed).permutation(len(labels))
+    return Dataset(np.zeros((len(labels), 1)), np.array(labels, str)[order], order=order, **fields)
+
+
+def sides(data, **protocol):
+    [block] = splits_of("data", data, Protocol.parse(protocol), 0)
+    return [(data.order[split.train], data.order[split.test]) for split in block.splits]
+
+
+@given(st.integers(40, 200), st.integers(0, 3), st.sampled_from(["blocked", "forward"]))
+def test_a_stretch_of_time_is_tested_with_a_gap_and_no_more_is_left_out(n, gap, kind):
+    for train, test in sides(in_time(np.arange(n) % 2), kind=kind, gap=gap):
+        assert np.ptp(test) == len(test) - 1
+        before, after = range(test.min() - gap), range(test.max() + gap + 1, n)
+        assert sorted(train) == [*before, *(after if kind == "blocked" else ())]
+
+
+@pytest.mark.parametrize("kind", ["cv", "holdout", "leave_one_out"])
+def test_no_protocol_shuffles_cases_that_are_in_time(kind):
+    for train, test in sides(in_time(np.arange(100) % 2, gap=3), kind=kind):
+        assert np.abs(train[:, None] - test).min() > 3
+        assert len(train) >= 100 - len(test) - 12
+
+
+def test_one_recording_for_each_class_is_cut_class_by_class():
+    data = in_time(np.repeat([0, 1, 2], 30), gap=2)
+    for train, test in sides(data, kind="blocked"):
+        assert np.bincount(test // 30).tolist() == [6, 6, 6]
+        assert np.abs(train[:, None] - test).min() > 2
+
+
+def test_subjects_who_span_all_the_time_stay_whole():
+    units = np.arange(120) % 20
+    data = replace(in_time(np.arange(120) % 2), units=units, groups=units.astype(str))
+    [block] = splits_of("data", data, Protocol.parse({"kind": "blocked"}), 0)
+    for split in block.splits:
+        assert len(split.train) == 96
+        assert not set(units[split.train]) & set(units[split.test])
