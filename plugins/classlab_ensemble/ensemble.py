@@ -1,48 +1,46 @@
 """A weighted mean of other methods' probabilities."""
 
 from collections.abc import Mapping, Sequence
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, ClassVar
 
 import numpy as np
+from scipy.optimize import nnls
 
 from classlab.contract import Classifier, Facts, Floats, Integers, Interval, Split
 
-_BEST_MEMBERS = 5
 
+def blend_weights(residuals: Floats, evenness: float) -> Floats:
+    """The w ≥ 0 with Σw = 1 that minimises ‖residuals w‖² + evenness ‖w‖². `residuals` is (n, n_members).
 
-def greedy_weights(errors: Floats, n_steps: int) -> Floats:
-    """Ensemble selection with replacement (Caruana et al., 2004): add the member that most lowers the error.
-
-    `errors` is the members' Gram matrix of residuals, so that weights w have the Brier score wᵀ errors w.
+    That is wᵀAw for some A = RᵀR, and w is the direction of the v ≥ 0 with the least ‖Rv‖² + (Σv − 1)².
     """
-    counts = np.zeros(len(errors))
-    for _ in range(n_steps):
-        counts[(2 * errors @ counts + errors.diagonal()).argmin()] += 1
-    return counts / n_steps
+    n_members = residuals.shape[1]
+    root = np.linalg.qr(np.vstack([residuals, np.sqrt(evenness) * np.eye(n_members)]), mode="r")
+    system = np.vstack([root / (np.linalg.norm(root) or 1), np.ones(n_members)])
+    direction = nnls(system, np.eye(n_members + 1)[-1])[0]
+    weights: Floats = direction / direction.sum()
+    return weights
 
 
 class Ensemble(Classifier):
     """Blend methods, with weights learnt from their held-out probabilities inside each training split.
 
-    The weights are those of greedy selection on the Brier score, moved by `shrinkage` towards the plain mean
-    of the five best members, since few cases tell weights apart poorly. `members` names methods of the study
-    or shipped ones; by default, those of the default suite.
+    The weights are shares that minimise the sum of the cases' Brier scores plus evenness · ‖w‖².
+
+    members: methods of the study, or shipped ones; by default, those of the default suite.
+    evenness: pulls the weights towards the plain mean, the more so the fewer cases there are.
     """
 
     facts = Facts(takes="probabilities", held_out=True)
     _parameter_constraints: ClassVar[dict[str, Any]] = {
         "members": "no_validation",
-        "n_steps": [Interval(Integral, 1, None, closed="left")],
-        "shrinkage": [Interval(Real, 0, 1, closed="both")],
+        "evenness": [Interval(Real, 0, None, closed="left")],
     }
 
-    def __init__(
-        self, members: Sequence[str] | None = None, n_steps: int = 25, shrinkage: float = 0.5
-    ) -> None:
+    def __init__(self, members: Sequence[str] | None = None, evenness: float = 10.0) -> None:
         self.members = members
-        self.n_steps = n_steps
-        self.shrinkage = shrinkage
+        self.evenness = evenness
 
     predict_proba = Classifier.class_scores
 
@@ -53,10 +51,7 @@ class Ensemble(Classifier):
 
     def _fit(self, X: Floats, y: Integers) -> None:
         residuals = X - np.eye(X.shape[2])[y][:, None]
-        errors = np.einsum("nak,nbk->ab", residuals, residuals) / len(y)
-        best = np.argsort(errors.diagonal(), kind="stable")[:_BEST_MEMBERS]
-        even = np.bincount(best, minlength=len(errors)) / len(best)
-        self.weights_ = (1 - self.shrinkage) * greedy_weights(errors, self.n_steps) + self.shrinkage * even
+        self.weights_ = blend_weights(residuals.swapaxes(1, 2).reshape(-1, X.shape[1]), self.evenness)
 
     def _fit_held_out(self, X: Floats, y: Integers, splits: Sequence[Split] | None) -> Floats:
         """The members have held each case out already, and a few weights can hardly learn it by heart."""

@@ -1,6 +1,7 @@
 """The `forest` classifier."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from itertools import cycle
 from numbers import Integral, Real
 from typing import Any, ClassVar
 
@@ -13,6 +14,7 @@ from classlab_trees.trees import WALKING, Trees
 from classlab_trees.voting import VotingTrees, forest_bytes
 
 _TREES_A_BATCH = 25
+_LEAST_USE = 0.85
 _N_SHARES = 2**13
 
 
@@ -28,7 +30,7 @@ class Forest(VotingTrees):
     min_samples_leaf: the fewest cases in a leaf.
     subsample: the share of the cases that each tree sees. Under 1, the trees that did not see a case
         score it, so calibration and blending need no inner folds.
-    max_cases: about the most cases that a tree sees, which bounds the time and the model's size.
+    max_cases: the most cases that a tree sees, which bounds the time and the model's size.
     """
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {
@@ -71,46 +73,52 @@ class Forest(VotingTrees):
         return {"max_features": ["sqrt", 0.3, 0.6, 1.0], "min_samples_leaf": [1, 3, 8]}
 
     def memory(self, shape: Shape) -> int:
-        n_leaves = int(shape.n_cases * self._share(shape.n_cases)) // self.min_samples_leaf
-        return forest_bytes(shape, self.n_estimators, n_leaves)
+        n_leaves = self._n_seen(shape.n_cases) // self.min_samples_leaf
+        return forest_bytes(shape, self.n_estimators, n_leaves) + self.n_estimators * shape.n_cases
 
     def thinning(self, shape: Shape) -> str | None:
-        is_thinned = self._share(shape.n_cases) < self.subsample
-        return f"each tree sees about {self.max_cases:,} of the cases" if is_thinned else None
+        is_thinned = self.subsample * shape.n_cases > self.max_cases
+        return f"grows each tree on {self.max_cases:,} of the cases" if is_thinned else None
 
-    def _share(self, n_cases: int) -> float:
-        return min(self.subsample, self.max_cases / n_cases)
+    def _n_seen(self, n_cases: int) -> int:
+        return min(max(1, round(self.subsample * n_cases)), self.max_cases)
 
     def _fit(self, X: Floats, y: Integers) -> None:
-        self.trees_ = Trees.joined([trees for trees, _ in self._batches(self._measure(X), y)])
+        self._grow(self._measure(X), y, [np.arange(len(y))])
 
     def _fit_held_out(self, X: Floats, y: Integers, splits: Sequence[Split] | None) -> Floats | None:
-        if splits is not None:  # A tree that left out a case may have seen others of its group.
+        """With splits, the trees take their training sides in turn, unless those would waste many cases."""
+        trains = [split.train for split in splits] if splits else [np.arange(len(y))]
+        is_wasteful = np.mean([len(train) for train in trains]) < _LEAST_USE * self._n_seen(len(y))
+        if splits == [] or is_wasteful or len(np.unique(np.concatenate(trains))) < len(y):
             self._fit(X, y)
             return None
         single = self._measure(X)
-        batches, bags = zip(*self._batches(single, y), strict=True)
-        self.trees_ = Trees.joined(batches)
-        votes = self.trees_.sums(single, skipped=np.concatenate(bags))
+        skipped = self._grow(single, y, trains)
+        for turn, split in enumerate(splits or ()):
+            skipped[turn :: len(trains)] = ~np.isin(np.arange(len(y)), split.test)
+        votes = self.trees_.sums(single, skipped)
         with np.errstate(invalid="ignore"):
             shares: Floats = votes / votes.sum(axis=1, keepdims=True)
         return shares
+
+    def _grow(self, X: NDArray[np.float32], y: Integers, trains: Sequence[Integers]) -> NDArray[np.bool_]:
+        """Grow each tree on a draw from the next of `trains`, and mark those draws: (n_trees, n_cases)."""
+        random, gains = np.random.default_rng(self.random_state), np.zeros(X.shape[1])
+        bags = np.zeros((self.n_estimators, len(y)), bool)
+        n_seen = self._n_seen(len(y))
+        for bag, train in zip(bags, cycle(trains)):
+            bag[train if n_seen >= len(train) else random.choice(train, n_seen, replace=False)] = True
+        batches = np.array_split(bags, -(-len(bags) // _TREES_A_BATCH))
+        self.trees_ = Trees.joined([self._grown(X, y, batch, random, gains) for batch in batches])
+        self.feature_importances_ = gains / (gains.sum() or 1)
+        return bags
 
     def _n_candidates(self, n_features: int) -> int:
         if isinstance(self.max_features, str):
             return int(np.sqrt(n_features))
         is_count = isinstance(self.max_features, Integral)
         return max(1, int(self.max_features * (1 if is_count else n_features)))
-
-    def _batches(self, X: NDArray[np.float32], y: Integers) -> Iterator[tuple[Trees, NDArray[np.bool_]]]:
-        """A few trees at a time, with the (n_trees, n_cases) marks of the cases that each saw."""
-        random, gains = np.random.default_rng(self.random_state), np.zeros(X.shape[1])
-        for n_grown in range(0, self.n_estimators, _TREES_A_BATCH):
-            n_trees = min(_TREES_A_BATCH, self.n_estimators - n_grown)
-            bags = random.random((n_trees, len(y)), np.float32) < self._share(len(y))
-            bags[np.arange(n_trees), random.integers(len(y), size=n_trees)] = True
-            yield self._grown(X, y, bags, random, gains), bags
-        self.feature_importances_ = gains / (gains.sum() or 1)
 
     def _grown(
         self,
@@ -122,11 +130,11 @@ class Forest(VotingTrees):
     ) -> Trees:
         from classlab_trees.growing import WIDTH, grow
 
-        # Features are tried in blocks, so each batch deals them anew. Constant columns fill the last block.
+        # Features are tried in blocks, so each batch deals them anew. Constant columns fill the blocks up.
         n_features, n_classes, n_seen = X.shape[1], len(self.classes_), int(bags.sum())
-        order = random.permutation(n_features)
-        dealt = np.zeros((len(X), n_features + -n_features % WIDTH), np.float32)
-        dealt[:, :n_features] = X.take(order, axis=1)
+        order = np.append(random.permutation(n_features), [n_features] * (-n_features % WIDTH))
+        order = order.astype(np.intp).reshape(WIDTH, -1).T.ravel()
+        dealt = np.pad(X, ((0, 0), (0, 1))).take(order, axis=1)
         counts, is_gini = np.arange(len(y) + 1.0), self.criterion == "gini"
         roots, dealt_gains = np.empty(len(bags), np.int32), np.zeros(dealt.shape[1])
         features, thresholds, links = (np.empty(2 * n_seen, dtype) for dtype in ("i4", "f8", "i4"))
@@ -139,7 +147,7 @@ class Forest(VotingTrees):
             random.integers(2**63, size=1, dtype=np.uint64),
             *(roots, features, thresholds, links, columns, values, dealt_gains),
         )
-        gains[order] += dealt_gains[:n_features]
+        gains += np.bincount(order, dealt_gains)[:n_features]
         features = features[:n_nodes]
         nodes = (
             np.where(features < 0, features, order[features.clip(0)]),

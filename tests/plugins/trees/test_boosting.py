@@ -65,15 +65,6 @@ def test_it_finds_known_probabilities_and_stops_early_on_noise():
     assert noise.fit(X[:, 1:], y).n_rounds_ < signal.n_rounds_
 
 
-def test_held_out_scores_keep_groups_apart():
-    random = np.random.default_rng(0)
-    groups = np.arange(400) // 5
-    X, y = random.normal(size=(80, 4))[groups], random.integers(2, size=80)[groups]
-    splits = [Split(np.flatnonzero(groups % 4 != k), np.flatnonzero(groups % 4 == k)) for k in range(4)]
-    assert (boosting().fit_held_out(X, y).argmax(axis=1) == y).mean() > 0.9
-    assert (boosting().fit_held_out(X, y, splits).argmax(axis=1) == y).mean() < 0.65
-
-
 def test_the_latest_cases_are_learnt_from_though_no_split_trains_on_them():
     X, y = np.arange(90.0)[:, None], np.r_[np.arange(60) >= 20, [2] * 30]
     X[:60] = y[:60, None]

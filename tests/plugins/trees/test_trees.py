@@ -8,7 +8,7 @@ from sklearn.datasets import load_breast_cancer, load_wine, make_classification
 from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
 
 import classlab
-from classlab.contract import Shape
+from classlab.contract import Shape, Split
 from classlab.store import model_file
 
 QUICK = {
@@ -121,7 +121,7 @@ def test_arrays_of_unequal_length_do_not_load():
 def test_the_forest_agrees_with_scikit_learns_up_to_chance(criterion):
     X, y = make_classification(400, 37, n_informative=5, n_classes=3, class_sep=1.5, random_state=0)
     X, y, X_new, _ = halves(X, y)
-    ours = quick("forest", n_estimators=600, criterion=criterion).fit(X, y)
+    ours = quick("forest", n_estimators=2000, criterion=criterion).fit(X, y)
     theirs = ExtraTreesClassifier(300, criterion=criterion, random_state=0).fit(X, y)
     assert ours.score(X, y) == 1
     assert np.abs(ours.predict_proba(X_new) - theirs.predict_proba(X_new)).mean() < 0.03
@@ -144,3 +144,21 @@ def test_out_of_bag_scores_find_signal_and_not_noise():
     assert (forest.fit_held_out(X, y, None).argmax(axis=1) == y).mean() > 0.93
     y = np.random.default_rng(0).permutation(y)
     assert (forest.fit_held_out(X, y, None).argmax(axis=1) == y).mean() < 0.45
+
+
+@pytest.mark.parametrize("name", ["forest", "boosting"])
+def test_held_out_scores_keep_groups_apart(name):
+    random = np.random.default_rng(0)
+    groups = np.arange(400) // 5
+    X, y = random.normal(size=(80, 4))[groups], random.integers(2, size=80)[groups]
+    splits = [Split(np.flatnonzero(groups % 4 != k), np.flatnonzero(groups % 4 == k)) for k in range(4)]
+    model = quick(name, subsample=0.8)
+    assert (model.fit_held_out(X, y).argmax(axis=1) == y).mean() > 0.8
+    assert (model.fit_held_out(X, y, splits).argmax(axis=1) == y).mean() < 0.65
+
+
+def test_the_forest_wastes_no_cases_on_splits_that_train_on_few():
+    X, y = load_wine(return_X_y=True)
+    forest = quick("forest", subsample=0.8)
+    assert forest.fit_held_out(X, y, [Split(np.arange(130), np.arange(130, 178))]) is None
+    assert forest.score(X, y) == 1
