@@ -8,7 +8,7 @@ import pandas as pd
 
 from classlab.analysis import cautions, frames, sentences
 from classlab.analysis.claims import Judgement, judge
-from classlab.analysis.contest import Contest, Verdict, by_dataset
+from classlab.analysis.comparison import Comparison, Verdict, by_dataset
 from classlab.analysis.ranking import Ranking, rank
 from classlab.store.stored import StoredStudy
 
@@ -21,7 +21,7 @@ class Analysis:
 
     summary: pd.DataFrame
     """As `summary.csv`: a row for each row of each block, in the study's order."""
-    contests: Sequence[Contest]
+    comparisons: Sequence[Comparison]
     """One for each block."""
     ranking: Ranking | None
     claims: Sequence[Judgement]
@@ -35,29 +35,29 @@ class Analysis:
     @cached_property
     def scores(self) -> pd.DataFrame:
         """As `scores.csv`."""
-        return frames.scores(self.contests)
+        return frames.scores(self.comparisons)
 
     @property
     def verdicts(self) -> list[Verdict]:
         """As `verdict.json`."""
-        return [contest.verdict for contest in self.contests]
+        return [comparison.verdict for comparison in self.comparisons]
 
     @cached_property
-    def leading(self) -> list[Contest]:
+    def leading(self) -> list[Comparison]:
         """Each data set at its largest training fraction."""
-        return [group[-1] for group in by_dataset(self.contests).values()]
+        return [group[-1] for group in by_dataset(self.comparisons).values()]
 
 
 def analyse(study: StoredStudy) -> Analysis:
     """Read each fit once, and draw the conclusions."""
-    contests = [Contest.of(study, block, study.metric) for block in study.blocks]
-    ranking, claims = rank(contests, study.metric), judge(study, contests)
+    comparisons = [Comparison.of(study, block, study.metric) for block in study.blocks]
+    ranking, claims = rank(comparisons, study.metric), judge(study, comparisons)
     return Analysis(
-        frames.summary(study, contests),
-        contests,
+        frames.summary(study, comparisons),
+        comparisons,
         ranking,
         claims,
-        sentences.verdict(contests, ranking, claims),
-        cautions.failures(contests),
-        cautions.cautions(study, contests),
+        sentences.verdict(study, comparisons, ranking, claims),
+        cautions.failures(comparisons),
+        cautions.cautions(study, comparisons),
     )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
-from classlab.analysis.contest import Contest
+from classlab.analysis.comparison import Comparison
 from classlab.analysis.inference import ALPHA
 from classlab.store.stored import StoredStudy
 from classlab.study.claims import Claim, read
@@ -34,46 +34,46 @@ class Judgement:
     finding: Finding
 
 
-def judge(study: StoredStudy, contests: Sequence[Contest]) -> list[Judgement]:
+def judge(study: StoredStudy, comparisons: Sequence[Comparison]) -> list[Judgement]:
     """The claims about what the study ran."""
     claims = read(list(study.claims))
     named = {name for claim in claims for name in (*claim.methods, claim.rival)}
 
     @cache
-    def scored_by(contest: Contest, metric: str) -> Contest:
-        if metric == contest.metric:
-            return contest
-        block = contest.design.block
-        return Contest.of(study, replace(block, rows=[r for r in block.rows if r.method in named]), metric)
+    def scored_by(comparison: Comparison, metric: str) -> Comparison:
+        if metric == comparison.metric:
+            return comparison
+        block = comparison.design.block
+        return Comparison.of(study, replace(block, rows=[r for r in block.rows if r.method in named]), metric)
 
     judgements = []
     for claim in claims:
         parts = [
-            (scored_by(contest, claim.metric), method)
-            for contest in contests
-            if _covers(claim, contest)
+            (scored_by(comparison, claim.metric), method)
+            for comparison in comparisons
+            if _covers(claim, comparison)
             for method in claim.methods
-            if method in contest.results
+            if method in comparison.results
         ]
         if parts:
             findings = [_finding(*part, claim.rival, ALPHA / len(parts)) for part in parts]
-            n_fractions = len(claim.train_fractions) or len({contest for contest, _ in parts})
+            n_fractions = len(claim.train_fractions) or len({comparison for comparison, _ in parts})
             judgements.append(_weigh(claim, findings, n_fractions * len(claim.methods)))
     return judgements
 
 
-def _covers(claim: Claim, contest: Contest) -> bool:
-    distances = [abs(fraction - contest.train_fraction) for fraction in claim.train_fractions]
+def _covers(claim: Claim, comparison: Comparison) -> bool:
+    distances = [abs(fraction - comparison.train_fraction) for fraction in claim.train_fractions]
     at_fraction = min(distances, default=0) < _SAME_FRACTION
-    return contest.dataset == claim.dataset and claim.rival in contest.results and at_fraction
+    return comparison.dataset == claim.dataset and claim.rival in comparison.results and at_fraction
 
 
-def _finding(contest: Contest, method: str, rival: str, alpha: float) -> Finding:
-    if not {method, rival} <= contest.scores.keys():
-        return Finding(method, contest.train_fraction)
-    gap, _ = contest.compare(contest.results[method], contest.results[rival])
+def _finding(comparison: Comparison, method: str, rival: str, alpha: float) -> Finding:
+    if not {method, rival} <= comparison.scores.keys():
+        return Finding(method, comparison.train_fraction)
+    gap, _ = comparison.compare(comparison.results[method], comparison.results[rival])
     low, high = gap.interval(alpha)
-    return Finding(method, contest.train_fraction, 100 * gap.value, 100 * low, 100 * high)
+    return Finding(method, comparison.train_fraction, 100 * gap.value, 100 * low, 100 * high)
 
 
 def _weigh(claim: Claim, findings: Sequence[Finding], n_parts: int) -> Judgement:

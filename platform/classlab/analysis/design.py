@@ -1,15 +1,35 @@
 """The splits of a block, laid out so that a method's predictions on all of them are one array."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from classlab.contract import Dataset, Floats, Integers
+from classlab.metrics import Metric, formulas
 from classlab.store.stored import Block
 
 _LEAST_INDEPENDENT = 0.9
 """Cases count as independent while copies and groups leave this many units a case."""
+_STRETCHES = 10
+_MOST_UNITS = 1000
+"""Further units are dealt into this many bundles, which are as independent and take less room."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """How many equal cases, and how many equal units, a score rests on: Kish's 1 / Σ share²."""
+
+    n_cases: float
+    n_units: float
+    step: float
+    """The largest share that one case has in the score."""
+
+    @property
+    def freedom(self) -> float:
+        """The degrees of freedom of a variance between the units."""
+        return max(1.0, self.n_units - 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,18 +65,33 @@ class Design:
         return np.split(self.truth, self.sizes.cumsum()[:-1])
 
     @cached_property
-    def weights(self) -> Floats:
-        """Its share of the method's score."""
-        if self.pooled:
-            return np.full(len(self.cases), 1 / len(self.cases))
-        shares: Floats = 1 / (len(self.sizes) * self.sizes[self.splits])
-        return shares
+    def n_tested(self) -> int:
+        """How many distinct cases are tested."""
+        return int(np.count_nonzero(np.bincount(self.cases)))
 
     @cached_property
     def units(self) -> Integers:
-        """Its independent unit, numbered from 0 among those tested: its group, or else the case itself."""
+        """Its independent unit, numbered from 0: its stretch of time, its group, or else the case itself."""
         units = self.cases if self.data.units is None else self.data.units[self.cases]
-        return np.unique(units, return_inverse=True)[1]
+        _, first, units = np.unique(units, return_index=True, return_inverse=True)
+        if self.block.protocol in ("blocked", "forward"):
+            units = self._stretches(self.splits)[first][units]
+        elif self.data.order is not None and self.data.groups is None:
+            units = self._stretches(np.zeros_like(self.splits))[first][units]
+        units = np.unique(units, return_inverse=True)[1]
+        dealt: Integers = np.random.default_rng(0).permutation(units.max() + 1) % _MOST_UNITS
+        return dealt[units]
+
+    def _stretches(self, parts: Integers) -> Integers:
+        """The parts, cut in time until one pass over the cases has enough pieces."""
+        times, sizes = (
+            self.cases if self.data.order is None else self.data.order[self.cases],
+            np.bincount(parts),
+        )
+        places = np.argsort(np.lexsort((times, parts))) - (sizes.cumsum() - sizes)[parts]
+        n_pieces = math.ceil(_STRETCHES * min(1, sizes.mean() / self.n_tested) - 0.01)
+        stretches: Integers = parts * max(1, n_pieces) + places * n_pieces // sizes[parts]
+        return stretches
 
     @cached_property
     def n_units(self) -> int:
@@ -64,21 +99,60 @@ class Design:
         return int(self.units.max()) + 1
 
     @property
-    def pooled(self) -> bool:
-        """Whether the predictions are scored as one sample, not split by split."""
-        return len(self.sizes) == 1 or self.block.protocol == "leave_one_out"
+    def independent(self) -> bool:
+        """Whether the cases are their own units, or nearly."""
+        return (
+            self.n_units >= _LEAST_INDEPENDENT * min(self.n_tested, _MOST_UNITS) and self.data.groups is None
+        )
 
-    def is_binomial(self, metric: str) -> bool:
-        """Whether the score counts successes among independent cases, as Wilson and McNemar assume."""
-        return metric == "accuracy" and self.pooled and self.n_units >= _LEAST_INDEPENDENT * len(self.cases)
-
-    @cached_property
-    def test_to_train(self) -> float:
-        """n_test / n_train, of a mean split."""
-        n_test = float(self.sizes.mean())
-        return n_test / (len(self.data.y) - n_test)
+    @property
+    def counts_cases_alike(self) -> bool:
+        """Whether test parts may differ so much in size that a mean over them would favour some cases."""
+        is_uneven = self.data.groups is not None and self.sizes.min() < self.sizes.max()
+        return self.block.protocol in ("leave_one_out", "leave_one_group_out") or is_uneven
 
     @cached_property
+    def _fewest_classes(self) -> int:
+        return min(int(np.count_nonzero(np.bincount(truth))) for truth in self.split_truths)
+
+    def pools(self, metric: Metric) -> bool:
+        """Whether the splits' predictions are scored as one sample, and not split by split."""
+        if len(self.sizes) == 1:
+            return False
+        if metric.name == "average_precision":  # A small test part flatters it.
+            return True
+        if metric.name == "roc_auc":  # The scores of different fits compare badly, so this is a last resort.
+            return self._fewest_classes < 2
+        lacking = metric.weighs != "cases" and self._fewest_classes < len(self.class_shares)
+        return self.counts_cases_alike or lacking
+
+    @cached_property
+    def class_shares(self) -> list[float]:
+        """Of the classes that are tested."""
+        shares = np.bincount(self.truth, None if self.counts_cases_alike else 1 / self.sizes[self.splits])
+        return list(map(float, shares[shares > 0] / shares.sum()))
+
+    @property
     def majority_rate(self) -> float:
         """The accuracy of always answering with the commonest class of the test cases."""
-        return float(np.bincount(self.truth, self.weights).max())
+        return max(self.class_shares)
+
+    @cached_property
+    def positive(self) -> int:
+        """Of two classes, the rarer."""
+        return formulas.rarer(np.bincount(self.data.codes))
+
+    def shares(self, metric: Metric) -> Floats:
+        """Its share of the metric."""
+        weights = np.ones(len(self.truth))
+        if metric.weighs != "cases":
+            weights /= np.bincount(self.truth)[self.truth]
+        if metric.weighs == "positives" and len(self.data.classes) == len(self.class_shares) == 2:
+            weights *= self.truth == self.positive
+        return weights / float(weights.sum())
+
+    def evidence(self, metric: Metric) -> Evidence:
+        """What a score in this metric rests on."""
+        shares = self.shares(metric)
+        cases, units = np.bincount(self.cases, shares), np.bincount(self.units, shares)
+        return Evidence(float(1 / (cases @ cases)), float(1 / (units @ units)), float(cases.max()))

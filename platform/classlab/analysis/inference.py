@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 from scipy import special
 
-from classlab.contract import Floats
+from classlab.contract import Floats, Integers
 
 ALPHA = 0.05
 ROUNDING = 1e-12
@@ -27,30 +27,41 @@ class Estimate:
         margin = float(special.stdtrit(self.freedom, 1 - alpha / 2)) * self.error
         return self.value - margin, self.value + margin
 
-    @property
-    def p_value(self) -> float:
-        """Of the two-sided t-test against zero; 1 where the error is unknown."""
-        if not self.error > 0:
-            return 1.0
-        return float(2 * special.stdtr(self.freedom, -abs(self.value) / self.error))
 
+def tukey(t: Floats, n_methods: Integers, freedom: float) -> Floats:
+    """The chance that some pair among this many equal methods has a t statistic beyond ±t.
 
-def corrected_mean(values: Floats, test_to_train: float, least_variance: float = 0.0) -> Estimate:
-    """The mean over J splits, with variance (1/J + n_test/n_train) s² (Nadeau and Bengio, 2003).
-
-    Splits on which the score is undefined do not count. `least_variance` stands in for an s² of zero.
+    That is the studentised range at t√2, by the trapezoid rule over the highest of the methods' normal
+    errors, and over the logarithm of their estimated scale.
     """
-    values = values[~np.isnan(values)]
-    n = len(values)
-    if n < 2:
-        return Estimate(float(values[0]) if n else math.nan, math.nan, math.nan)
-    mean = float(values.mean())
-    variance = float((values - mean) @ (values - mean)) / (n - 1)
-    variance = variance if variance > ROUNDING**2 else least_variance
-    return Estimate(mean, math.sqrt((1 / n + test_to_train) * variance), n - 1)
+    highest, logs = np.linspace(-7, 7, 57), np.linspace(-12, 6, 73) / math.sqrt(min(freedom, 1e12))
+    densities = np.exp(min(freedom, 1e12) * (logs - np.expm1(2 * logs) / 2))
+    ranges = math.sqrt(2) * np.abs(t)[:, None, None] * np.exp(logs)[:, None]
+    n_others, below = n_methods[:, None, None] - 1, special.ndtr(highest)
+    beyond = below**n_others - (below - special.ndtr(highest - ranges)) ** n_others
+    weights = np.exp(-(highest**2) / 2) * (highest[1] - highest[0]) / math.sqrt(2 * math.pi)
+    chances: Floats = np.clip(n_methods * (beyond @ weights @ densities) / densities.sum(), 0, 1)
+    return chances
 
 
-def wilson(share: float, n: int) -> tuple[float, float]:
+def tukey_limit(n_methods: int, freedom: float) -> float:
+    """The t statistic at which `tukey` is ALPHA. It lies between Student's and Bonferroni's."""
+    low, high = -special.stdtrit(freedom, ALPHA / 2 / np.array([1, math.comb(n_methods, 2)]))
+    while high > 1.001 * low:
+        middle = np.sqrt([low * high])
+        is_short = tukey(middle, np.array([n_methods]), freedom)[0] > ALPHA
+        low, high = (middle[0], high) if is_short else (low, middle[0])
+    return float(high)
+
+
+def step_down(t: Floats, freedom: float) -> Floats:
+    """P-values of the others against the best. Each method that is found worse leaves the family."""
+    order, adjusted = np.argsort(-np.abs(t)), np.empty(len(t))
+    adjusted[order] = np.maximum.accumulate(tukey(t[order], len(t) + 1 - np.arange(len(t)), freedom))
+    return adjusted
+
+
+def wilson(share: float, n: float) -> tuple[float, float]:
     """Wilson's interval for a share of n independent cases."""
     z2 = float(special.ndtri(1 - ALPHA / 2)) ** 2
     margin = math.sqrt(z2 * (share * (1 - share) / n + z2 / (4 * n**2)))
@@ -59,8 +70,8 @@ def wilson(share: float, n: int) -> tuple[float, float]:
 
 
 def mcnemar(wins: int, losses: int) -> float:
-    """The exact two-sided p-value, from the cases that only one of two methods got right."""
-    return min(1.0, 2 * float(special.bdtr(min(wins, losses), wins + losses, 0.5)))
+    """The exact test as a normal deviate, from the cases that only one of two methods got right."""
+    return -float(special.ndtri(min(0.5, special.bdtr(min(wins, losses), wins + losses, 0.5))))
 
 
 def paired_shares(wins: int, losses: int, n: int) -> Estimate:
@@ -69,11 +80,11 @@ def paired_shares(wins: int, losses: int, n: int) -> Estimate:
     return Estimate((wins - losses) / n, math.sqrt((won + lost - (won - lost) ** 2) / (n + 2)), math.inf)
 
 
-def holm(p_values: Floats, n_tests: int) -> Floats:
-    """Holm's adjusted p-values in a family of `n_tests`. Those not given count as 1."""
+def holm(p_values: Floats) -> Floats:
+    """Holm's adjusted p-values."""
     order = np.argsort(p_values)
     adjusted = np.empty(len(order))
-    adjusted[order] = np.maximum.accumulate(p_values[order] * (n_tests - np.arange(len(order))))
+    adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
     return np.minimum(adjusted, 1.0)
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from classlab.analysis.contest import Contest
+from classlab.analysis.comparison import Comparison
 from classlab.analysis.results import Result
 from classlab.contract import Floats, Integers
 from classlab.metrics import formulas
@@ -61,10 +61,10 @@ def _in_reading_order(labels: list[str], codes: Integers) -> Integers:
     return np.sort(codes)
 
 
-def confusion(contest: Contest, result: Result) -> Confusion:
+def confusion(comparison: Comparison, result: Result) -> Confusion:
     """Of a method that finished."""
-    truth, predicted = contest.design.truth, _predictions(result)
-    labels = [str(label) for label in contest.design.data.classes]
+    truth, predicted = comparison.design.truth, _predictions(result)
+    labels = [str(label) for label in comparison.design.data.classes]
     totals = formulas.tally(truth, predicted, len(labels))
     mistakes = totals.actual + totals.predicted - 2 * totals.correct
     kept = _in_reading_order(labels, np.argsort(-mistakes, kind="stable")[:_MOST_CLASSES])
@@ -75,14 +75,14 @@ def confusion(contest: Contest, result: Result) -> Confusion:
     return Confusion(result.method, [labels[code] for code in kept], counts, of_kept)
 
 
-def hard_cases(contest: Contest, most: int) -> list[HardCase]:
+def hard_cases(comparison: Comparison, most: int) -> list[HardCase]:
     """The cases with the largest share of wrong predictions; of equals, those tested more often."""
-    design, data = contest.design, contest.design.data
-    outcomes = [result.correct for result in contest.results.values() if result.correct is not None]
+    design, data = comparison.design, comparison.design.data
+    outcomes = [result.correct for result in comparison.results.values() if result.correct is not None]
     n_predictions = len(outcomes) * np.bincount(design.cases)
     n_wrong = n_predictions - np.bincount(design.cases, np.sum(outcomes, axis=0))
     order = np.lexsort((-n_wrong, -n_wrong / np.maximum(n_predictions, 1)))[:most]
-    answers = _predictions(contest.ranked[0])
+    answers = _predictions(comparison.ranked[0])
     return [
         HardCase(
             case,

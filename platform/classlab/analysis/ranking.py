@@ -9,10 +9,10 @@ from statistics import fmean
 import numpy as np
 
 from classlab.analysis import inference
-from classlab.analysis.contest import Contest, by_dataset
+from classlab.analysis.comparison import Comparison, by_dataset
 from classlab.analysis.inference import ALPHA
 from classlab.contract import Floats
-from classlab.metrics import direction
+from classlab.metrics import METRICS
 
 
 @dataclass(frozen=True)
@@ -42,20 +42,22 @@ class Ranking:
         return runs
 
 
-def rank(contests: Sequence[Contest], metric: str) -> Ranking | None:
+def rank(comparisons: Sequence[Comparison], metric: str) -> Ranking | None:
     """None with fewer than two data sets or methods.
 
     A data set's training fractions share their cases, so they count once, by their mean.
     """
-    datasets = by_dataset([contest for contest in contests if contest.scores]).values()
+    datasets = by_dataset([comparison for comparison in comparisons if comparison.scores]).values()
     if len(datasets) < 2:
         return None
-    scored = [contest for group in datasets for contest in group]
-    methods = [method for method in scored[0].scores if all(method in contest.scores for contest in scored)]
+    scored = [comparison for group in datasets for comparison in group]
+    methods = [
+        method for method in scored[0].scores if all(method in comparison.scores for comparison in scored)
+    ]
     if len(methods) < 2:
         return None
     scores = np.array([[fmean(c.scores[method] for c in group) for method in methods] for group in datasets])
-    ranks = np.array([inference.midranks(-direction(metric) * row) for row in scores])
+    ranks = np.array([inference.midranks(-METRICS[metric].sign * row) for row in scores])
     means = ranks.mean(axis=0)
     order = np.argsort(means, kind="stable")
     mean_ranks = {methods[index]: float(means[index]) for index in order}
@@ -70,7 +72,7 @@ def rank(contests: Sequence[Contest], metric: str) -> Ranking | None:
 def _different(methods: Sequence[str], scores: Floats) -> frozenset[tuple[str, str]]:
     pairs = list(combinations(range(len(methods)), 2))
     alone = np.array([inference.wilcoxon(scores[:, a] - scores[:, b]) for a, b in pairs])
-    adjusted = inference.holm(alone, len(pairs))
+    adjusted = inference.holm(alone)
     return frozenset(
         (methods[a], methods[b]) for (a, b), p in zip(pairs, adjusted, strict=True) if p <= ALPHA
     )

@@ -8,17 +8,19 @@ from statistics import fmean
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from classlab import metrics
-from classlab.analysis.bootstrap import Bootstrap, Replicates, auc_values, spread
+from classlab.analysis import influence
 from classlab.analysis.design import Design
-from classlab.analysis.inference import corrected_mean, wilson
+from classlab.analysis.intervals import interval
 from classlab.contract import Floats
-from classlab.metrics import formulas
+from classlab.metrics import METRICS, Metric, formulas
 from classlab.records import Failure, Fit
 from classlab.store.stored import Row
 
+TIMES = ("fit_seconds", "predict_seconds")
+OVERLAP = 0.9
+"""Each case also trains the models that predict the others, which ties their outcomes together. That adds up
+to this share of the variance which training causes, as with one nearest neighbour, the worst case known."""
 _NOTHING = Fit(np.empty(0, np.int16), fit_seconds=math.nan, predict_seconds=math.nan)
 
 
@@ -42,10 +44,12 @@ class Result:
     """How many splits chose a parameter's `lowest` or `highest` value."""
     warnings: tuple[str, ...]
     views: tuple[str, ...]
-    correct: NDArray[np.bool_] | None
+    correct: formulas.Flags | None
     """For each prediction of the design."""
-    replicates: Replicates | None
-    """Of the study's metric; None if the method has no such score."""
+    influence: Floats
+    """Of each unit on the study's metric; empty if the method has no such score."""
+    instability: float
+    """The share of its variance that comes from being trained anew for each split."""
 
     @property
     def method(self) -> str:
@@ -53,14 +57,24 @@ class Result:
         return self.row.method
 
     @property
+    def variance(self) -> float:
+        """Of the study's metric."""
+        return _variance(self.influence, self.instability)
+
+    @property
+    def seconds(self) -> float:
+        """To tune, fit and predict on one split."""
+        return sum(self.means[name] for name in TIMES)
+
+    @property
     def error(self) -> str:
         """The first failure's message; empty if there was none."""
         return next(iter(self.errors.values()), "")
 
 
-def score(row: Row, bootstrap: Bootstrap, metric: str) -> Result:
+def score(row: Row, design: Design, metric: str) -> Result:
     """Read a row's fits once, and keep all that the analysis needs of them."""
-    design, outcomes = bootstrap.design, row.fits()
+    outcomes = row.fits()
     errors = {split: fit.message for split, fit in enumerate(outcomes) if isinstance(fit, Failure)}
     fits = [_NOTHING if isinstance(fit, Failure) else fit for fit in outcomes]
     predictions: formulas.Codes = np.concatenate(
@@ -69,17 +83,18 @@ def score(row: Row, bootstrap: Bootstrap, metric: str) -> Result:
             for fit, truth in zip(fits, design.split_truths, strict=True)
         ]
     )
-    by_split = _split_scores(design, fits, predictions)
+    by_split, correct = _split_scores(design, fits, predictions), predictions == design.truth
     for values in by_split.values():
         values[list(errors)] = math.nan
     means = {} if errors else _means(design, fits, predictions, by_split)
-    replicates = {
-        name: _replicates(bootstrap, name, fits, predictions, means[name])
-        for name in {metric, "accuracy" if design.pooled else metric} & means.keys()
+    instability = influence.instability(design, correct) if len(fits) > 1 else 0.0
+    influences = {
+        name: _influence(design, METRICS[name], fits, predictions)
+        for name in {"accuracy", metric} & means.keys()
     }
     intervals = {
-        name: _interval(design, name, means[name], by_split[name], replicates.get(name))
-        for name in {"accuracy", metric} & means.keys()
+        name: interval(design, METRICS[name], means[name], _variance(of_units, instability))
+        for name, of_units in influences.items()
     }
     return Result(
         row,
@@ -92,8 +107,9 @@ def score(row: Row, bootstrap: Bootstrap, metric: str) -> Result:
         edges=Counter(edge for fit in fits for edge in fit.edges.items()),
         warnings=_distinct(fit.warnings for fit in fits),
         views=tuple(fits[0].views),
-        correct=None if errors else predictions == design.truth,
-        replicates=replicates.get(metric),
+        correct=None if errors else correct,
+        influence=influences.get(metric, np.empty(0)),
+        instability=instability,
     )
 
 
@@ -109,75 +125,65 @@ def _mean_diagnostics(fits: Sequence[Fit]) -> dict[str, float]:
     return {key: fmean(of_key) for key, of_key in values.items()}
 
 
-def _of_scores(name: str, truth: formulas.Codes, fit: Fit) -> float:
-    if fit.scores is None or (metrics.METRICS[name].sign < 0 and not fit.probabilistic):
-        return math.nan
-    return metrics.OF_SCORES[name](truth, fit.scores)
+def _variance(of_units: Floats, instability: float) -> float:
+    return float(of_units @ of_units) * (1 + OVERLAP * instability)
+
+
+def _supports(fit: Fit, metric: Metric) -> bool:
+    """Any class scores can rank the cases, but a loss needs probabilities. Old records may lack them."""
+    return fit.scores is not None and (fit.probabilistic or metric.sign > 0)
+
+
+def _of_scores(design: Design, metric: Metric, truth: formulas.Codes, scores: Any) -> float:
+    if metric.weighs == "positives":
+        return formulas.average_precision(truth, scores, design.positive)
+    return metric.of_scores(truth, scores)
 
 
 def _split_scores(design: Design, fits: Sequence[Fit], predictions: formulas.Codes) -> dict[str, Floats]:
     counts = formulas.tally_parts(design.truth, predictions, len(design.data.classes), design.splits)
-    scores = {name: of(counts) for name, of in metrics.OF_PREDICTIONS.items()}
-    # On one left-out case, the scores that weigh classes against each other mean nothing.
-    undefined = set(metrics.NAMES) - {"accuracy", "log_loss"} if design.pooled and len(fits) > 1 else set()
-    for name in metrics.NAMES:
-        if name in undefined:
-            scores[name] = np.full(len(fits), math.nan)
-        elif name in metrics.OF_SCORES:
-            scores[name] = np.array(
-                [_of_scores(name, *split) for split in zip(design.split_truths, fits, strict=True)]
-            )
-    scores["fit_seconds"] = np.array([fit.fit_seconds for fit in fits], dtype=np.float64)
-    scores["predict_seconds"] = np.array([fit.predict_seconds for fit in fits], dtype=np.float64)
-    return scores
+
+    def of(metric: Metric) -> Any:
+        if metric.weighs != "cases" and design.block.protocol == "leave_one_out":
+            return [math.nan] * len(fits)  # On one case, weighing classes against each other means nothing.
+        if metric.needs == "predictions":
+            return metric.of_counts(counts)
+        return [
+            _of_scores(design, metric, truth, fit.scores) if _supports(fit, metric) else math.nan
+            for truth, fit in zip(design.split_truths, fits, strict=True)
+        ]
+
+    times = {name: [getattr(fit, name) for fit in fits] for name in TIMES}
+    scores = {name: of(metric) for name, metric in METRICS.items()}
+    return {name: np.array(values, dtype=np.float64) for name, values in (scores | times).items()}
 
 
-def _class_scores(fits: Sequence[Fit]) -> list[formulas.Scores]:
-    """Of every split, or of none."""
-    scores: list[formulas.Scores] = [fit.scores for fit in fits if fit.scores is not None]
-    return scores if len(scores) == len(fits) else []
+def _class_scores(fits: Sequence[Fit]) -> formulas.Scores:
+    return np.concatenate([fit.scores for fit in fits if fit.scores is not None])
 
 
 def _means(
     design: Design, fits: Sequence[Fit], predictions: formulas.Codes, by_split: Mapping[str, Floats]
 ) -> dict[str, float]:
-    defined = {name: values[~np.isnan(values)] for name, values in by_split.items()}
-    means = {name: float(values.mean()) if len(values) else math.nan for name, values in defined.items()}
-    scores, probabilistic = _class_scores(fits), all(fit.probabilistic for fit in fits)
-    if design.pooled and len(fits) > 1:
-        counts = formulas.tally(design.truth, predictions, len(design.data.classes))
-        whole = Fit(_NOTHING.predictions, np.concatenate(scores) if scores else None, probabilistic)
-        means |= {name: float(of(counts)) for name, of in metrics.OF_PREDICTIONS.items()}
-        means |= {name: _of_scores(name, design.truth, whole) for name in metrics.OF_SCORES}
-    lacking = {"log_loss": not (scores and probabilistic), "roc_auc": not scores}
-    return {name: mean for name, mean in means.items() if not (math.isnan(mean) or lacking.get(name))}
+    means = {name: float(values.mean()) for name, values in by_split.items()}
+    counts = formulas.tally(design.truth, predictions, len(design.data.classes))
+    for name, metric in METRICS.items():
+        if metric.needs == "probabilities" and not all(_supports(fit, metric) for fit in fits):
+            del means[name]
+        elif design.pools(metric) and metric.needs == "predictions":
+            means[name] = float(metric.of_counts(counts))
+        elif design.pools(metric):
+            means[name] = _of_scores(design, metric, design.truth, _class_scores(fits))
+            if metric.sign > 0:
+                # A fit leans against the class that its test cases were taken from. Pooled, that ranks
+                # them the wrong way round for a method that knows nothing, down to an area of 0.
+                means[name] = max(means[name], metric.chance(design.class_shares))
+    return {name: mean for name, mean in means.items() if not math.isnan(mean)}
 
 
-def _replicates(
-    bootstrap: Bootstrap, name: str, fits: Sequence[Fit], predictions: formulas.Codes, mean: float
-) -> Replicates:
-    if name in metrics.OF_PREDICTIONS:
-        return bootstrap.of_predictions(name, predictions)
-    design, scores = bootstrap.design, _class_scores(fits)
-    if name == "log_loss":
-        return bootstrap.of_mean(formulas.log_losses(design.truth, np.concatenate(scores)))
-    if name == "brier":
-        return bootstrap.of_mean(formulas.squared_errors(design.truth, np.concatenate(scores)))
-    if design.pooled:
-        return bootstrap.of_mean(auc_values([design.truth], [np.concatenate(scores)], mean))
-    return bootstrap.of_mean(auc_values(design.split_truths, scores, mean))
-
-
-def _interval(
-    design: Design, name: str, mean: float, by_split: Floats, replicates: Replicates | None
-) -> tuple[float, float]:
-    if design.is_binomial(name):
-        return wilson(mean, len(design.cases))
-    if design.pooled and replicates is not None:
-        estimate = spread(mean, replicates[0], design.n_units)
-    else:
-        estimate = corrected_mean(by_split, design.test_to_train)
-    if estimate.error == 0 and name != "log_loss" and 0 <= mean <= 1:
-        return wilson(mean, design.n_units)  # No mistake so far does not mean that none can happen.
-    low, high = np.clip(estimate.interval(), *metrics.METRICS[name].bounds)
-    return float(low), float(high)
+def _influence(design: Design, metric: Metric, fits: Sequence[Fit], predictions: formulas.Codes) -> Floats:
+    if design.n_units < 2:
+        return np.zeros(1)
+    if metric.needs == "predictions":
+        return influence.of_predictions(design, metric, predictions)
+    return influence.of_scores(design, metric, _class_scores(fits))

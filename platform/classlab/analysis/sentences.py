@@ -1,28 +1,44 @@
 """The verdict in plain words."""
 
-import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
 
 from classlab.analysis import wording
 from classlab.analysis.claims import FAILS, HOLDS, UNDECIDED, Judgement
-from classlab.analysis.contest import Contest, by_dataset
-from classlab.analysis.inference import ALPHA, ROUNDING
+from classlab.analysis.comparison import Comparison, by_dataset
+from classlab.analysis.inference import ROUNDING
 from classlab.analysis.ranking import Ranking
 from classlab.analysis.wording import METRIC_NAMES, counted, listed
+from classlab.contract import Dataset
+from classlab.metrics import METRICS
+from classlab.store.stored import StoredStudy
 
 _MOST_DATASETS = 8
 
 
-def verdict(contests: Sequence[Contest], ranking: Ranking | None, judged: Sequence[Judgement]) -> list[str]:
-    """Two or three sentences on one data set; one on each of several, and then how they add up."""
-    groups = list(by_dataset(contests).values())
-    if len(groups) == 1:
-        sentences = _in_full(groups[0])
-    else:
-        sentences = [_in_brief(group) for group in groups[:_MOST_DATASETS]]
-        if len(groups) > _MOST_DATASETS:
-            sentences.append(f"verdict.json has {counted(len(groups) - _MOST_DATASETS, 'more data set')}.")
+def verdict(
+    study: StoredStudy,
+    comparisons: Sequence[Comparison],
+    ranking: Ranking | None,
+    judged: Sequence[Judgement],
+) -> list[str]:
+    """A few sentences on one data set; one on each of several, and then how they add up."""
+    groups = by_dataset(comparisons)
+    sentences = []
+    for group in list(groups.values())[:_MOST_DATASETS]:
+        if not group[-1].ranked:
+            sentences.append(_no_winner(group))
+        else:
+            sentences += [
+                *(_in_full if len(groups) == 1 else _in_brief)(group),
+                *_safeguard(study, group[-1]),
+            ]
+    if len(groups) > _MOST_DATASETS:
+        sentences.append(f"verdict.json has {counted(len(groups) - _MOST_DATASETS, 'more data set')}.")
+    if study.metric_is_automatic and study.metric != "accuracy":
+        sentences.append(_why_balanced(study.datasets))
     if ranking:
         sentences += across_datasets(ranking)
     if judged:
@@ -44,75 +60,126 @@ def _of_claims(judged: Sequence[Judgement]) -> str:
     )
 
 
-def _place(group: Sequence[Contest]) -> str:
+def _place(group: Sequence[Comparison]) -> str:
     last = group[-1]
     share = f" with {wording.fraction(last.train_fraction)} to train" if len(group) > 1 else ""
     return f"On {last.dataset}{share}"
 
 
-def _no_winner(group: Sequence[Contest]) -> str:
-    contest = group[-1]
-    if all(result.errors for result in contest.results.values()):
+def _no_winner(group: Sequence[Comparison]) -> str:
+    comparison = group[-1]
+    if all(result.errors for result in comparison.results.values()):
         return f"{_place(group)}, no method finished, so there is no verdict."
-    return f"{_place(group)}, no method has a {METRIC_NAMES[contest.metric]}: choose another metric."
+    return f"{_place(group)}, no method has a {METRIC_NAMES[comparison.metric]}: choose another metric."
 
 
-def _in_full(group: Sequence[Contest]) -> list[str]:
-    contest = group[-1]
-    found, metric = contest.verdict, contest.metric
-    if found.best_score is None:
-        return [_no_winner(group)]
-    figure = f"{wording.score(metric, found.best_score)} {METRIC_NAMES[metric]}"
-    if found.best_score_interval:
-        low, high = (wording.number(metric, end) for end in found.best_score_interval)
-        figure += f" (95% interval {low} to {high})"
-    guess = f"always guessing the commonest class gives {wording.score('accuracy', found.majority_rate)}"
-    guess += " accuracy" * (metric != "accuracy")
-    if len(contest.ranked) == 1:
-        return [f"{_place(group)}, {found.best} scores {figure}; {guess}."]
-    sentences = [f"{_place(group)}, {found.best} scores best, with {figure}; {guess}.", _rivals(contest)]
-    if found.best_score_corrected is not None:
-        sentences.append(
-            f"Allowing for its being picked as the best of {len(contest.ranked):,}, "
-            f"expect about {wording.score(metric, found.best_score_corrected)} on new data."
-        )
-    return sentences
-
-
-def _rivals(contest: Contest) -> str:
-    tied = contest.verdict.tied_with_best
-    worse = [result.method for result in contest.ranked if contest.standing(result.method) == "worse"]
-    if not tied:
-        return f"It is significantly better than {listed(worse)}."
-    if worse:
-        return f"It is significantly better than {listed(worse)}, but cannot be told from {listed(tied)}."
-    gap, _ = contest.compare(contest.ranked[0], contest.ranked[-1])
-    if abs(gap.value) < ROUNDING:
-        return f"It scores exactly the same as {listed(tied)}."
-    margin = gap.interval(ALPHA / contest.n_pairs)[1] - gap.value
-    sentence = f"This study is too small to tell it from {listed(tied, joint='or')}"
-    if math.isnan(margin) or not abs(gap.value) < margin < 1:
-        return f"{sentence}."
-    return f"{sentence}: a gap under about {wording.gap(contest.metric, margin)} could be chance."
-
-
-def _in_brief(group: Sequence[Contest]) -> str:
-    contest = group[-1]
-    found, metric = contest.verdict, contest.metric
-    if found.best_score is None:
-        return _no_winner(group)
-    figure, tied = wording.score(metric, found.best_score), found.tied_with_best
-    if len(contest.ranked) == 1:
-        return f"{_place(group)}, {found.best} scores {figure} {METRIC_NAMES[metric]}."
-    expected = (
-        figure if found.best_score_corrected is None else wording.score(metric, found.best_score_corrected)
-    )
-    figure += f" (expect {expected} on new data)" * (expected != figure)
-    if len(tied) == len(found.p_values):
-        rivals = "but the study is too small to tell the methods apart"
+def _in_full(group: Sequence[Comparison]) -> Iterator[str]:
+    comparison = group[-1]
+    found, n_candidates = comparison.verdict, len(comparison.candidates)
+    yield f"{_lead(group)}."
+    expect = f"expect {_expectation(comparison)}. That is {_against_chance(comparison)}."
+    if len(comparison.ranked) == 1:
+        yield expect[0].upper() + expect[1:]
+        return
+    yield _rivals(comparison)
+    saves = f"`classlab fit` saves {found.chosen}"
+    if found.chosen != found.best:
+        saves += ", since no method is significantly better"
+    if n_candidates > 1:
+        yield f"{saves}. Allowing for its being picked as the best of {n_candidates:,}, {expect}"
     else:
-        rivals = f"tied with {listed(tied)}" if tied else "significantly better than the rest"
-    return f"{_place(group)}, {found.best} scores best, {figure}, {rivals}."
+        yield f"{saves}: {expect}"
+
+
+def _lead(group: Sequence[Comparison]) -> str:
+    comparison = group[-1]
+    best, metric = comparison.ranked[0].method, comparison.metric
+    figure = f"{wording.score(metric, comparison.scores[best])} {METRIC_NAMES[metric]}"
+    return f"{_place(group)}, {best} scores {'best, with ' * (len(comparison.ranked) > 1)}{figure}"
+
+
+def _expectation(comparison: Comparison) -> str:
+    found = comparison.verdict
+    ends = found.best_score_interval
+    interval = f"95% interval {wording.span(found.metric, ends)}" if ends else "one group gives no interval"
+    return f"about {wording.rounded(found.metric, found.best_score_corrected)} on new data ({interval})"
+
+
+def _against_chance(comparison: Comparison) -> str:
+    found = comparison.verdict
+    guess = "guessing the commonest class" if found.metric == "accuracy" else "chance"
+    level = wording.rounded(found.metric, found.chance)
+    return f"{'not ' * (not found.above_chance)}clearly better than {guess}, which gives {level}"
+
+
+def _rivals(comparison: Comparison) -> str:
+    found, best = comparison.verdict, comparison.ranked[0]
+    tied = found.tied_with_best
+    worse = [result.method for result in comparison.ranked if comparison.standing(result.method) == "worse"]
+    if not tied:
+        sentence = f"It is significantly better than {listed(worse)}"
+    elif worse:
+        sentence = f"It is significantly better than {listed(worse)}, but cannot be told from {listed(tied)}"
+    elif abs(comparison.scores[best.method] - comparison.scores[tied[-1]]) < ROUNDING:
+        sentence = f"It scores exactly the same as {listed(tied)}"
+    else:
+        sentence = f"This study is too small to tell it from {listed(tied, joint='or')}"
+    if found.chance_gap is not None:
+        is_any = METRICS[found.metric].sign > 0 and found.chance_gap >= 1
+        gap = "any gap" if is_any else f"a gap under about {wording.gap(found.metric, found.chance_gap)}"
+        sentence += f": {gap} could be chance"
+    if not tied:
+        return f"{sentence}."
+    cheapest = comparison.results[found.cheapest_tie or best.method]
+    if cheapest is best:
+        return f"{sentence}. No method that ties with it is cheaper."
+    times = f"{wording.duration(cheapest.seconds)} a split against {wording.duration(best.seconds)}"
+    return f"{sentence}. The cheapest that ties is {cheapest.method}, at {times}."
+
+
+def _in_brief(group: Sequence[Comparison]) -> Iterator[str]:
+    comparison = group[-1]
+    found, rivals = comparison.verdict, ""
+    if found.chance_gap is not None:
+        tied = f"tied with {listed(found.tied_with_best)}"
+        rivals = f", {tied if found.tied_with_best else 'significantly better than the rest'}"
+        rivals += f" (about {wording.gap(found.metric, found.chance_gap)} could be chance)"
+    expect = (
+        "Expect" if found.chosen == found.best else f"From {found.chosen}, which `classlab fit` saves, expect"
+    )
+    doubt = "" if found.above_chance else f": {_against_chance(comparison)}"
+    yield f"{_lead(group)}{rivals}. {expect} {_expectation(comparison)}{doubt}."
+
+
+def _safeguard(study: StoredStudy, comparison: Comparison) -> Iterator[str]:
+    """What the audit did by itself, and what the study would have promised without that."""
+    if not (guard := comparison.design.data.safeguard):
+        return
+    block = study.careless.get(comparison.dataset)
+    careless = Comparison.of(study, block, study.metric, guard.careless) if block else None
+    if not (careless and careless.ranked):
+        yield f"{guard.action} To overrule that, add `{guard.option}`."
+        return
+    ours, theirs = (
+        wording.rounded(study.metric, c.verdict.best_score_corrected) for c in (comparison, careless)
+    )
+    yield (
+        f"{guard.action} {ours} {guard.careful_question}; {theirs} {guard.careless_question}. "
+        f"If that is your question, add `{guard.option}`."
+    )
+
+
+def _why_balanced(datasets: Mapping[str, Dataset]) -> str:
+    shares = {name: np.bincount(data.codes) / len(data.y) for name, data in datasets.items()}
+    name = max(shares, key=lambda name: shares[name].max())
+    share, label = (
+        wording.rounded("accuracy", shares[name].max()),
+        datasets[name].classes[shares[name].argmax()],
+    )
+    return (
+        f"The metric is balanced accuracy, the mean of the classes' recalls, since {share} of the cases of "
+        f"{name} are {str(label)!r}. To count every case alike, add `metric=accuracy`."
+    )
 
 
 def across_datasets(ranking: Ranking) -> list[str]:

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from typing import Any
 
@@ -32,9 +32,30 @@ def score(metric: str, value: float) -> str:
     return number(metric, value) + "%" * in_percent(metric)
 
 
+def rounded(metric: str, value: float | None) -> str:
+    """A score in whole points, which is all that a small study can promise: `77%`, or `0.91`."""
+    return ABSENT if value is None else _points(metric, value) + "%" * in_percent(metric)
+
+
+def span(metric: str, ends: Sequence[float]) -> str:
+    """An interval in whole points, rounded outwards: `71 to 83`."""
+    low, high = (round(100 * end, 6) for end in ends)
+    return f"{_points(metric, math.floor(low) / 100)} to {_points(metric, math.ceil(high) / 100)}"
+
+
+def _points(metric: str, value: float) -> str:
+    return f"{100 * value:z.0f}" if in_percent(metric) else f"{value:z.2f}"
+
+
 def gap(metric: str, value: float) -> str:
-    """A difference of scores: `4.2 points`, or `0.031`."""
-    return number(metric, value) + " points" * in_percent(metric)
+    """A difference of scores, to one figure where it is small: `12 points`, `0.4 points` or `0.03`."""
+    points = round(100 * value) if value >= 0.01 else float(f"{100 * value:.1g}")
+    return f"{points:g} point{'s' * (points != 1)}" if in_percent(metric) else f"{points / 100:g}"
+
+
+def chance(metric: str) -> str:
+    """What the level of chance is called."""
+    return "majority class" if metric == "accuracy" else "chance"
 
 
 def heading(metric: str) -> str:
@@ -85,10 +106,13 @@ def first_line(message: str, most: int = 300) -> str:
 def protocol(design: Design) -> str:
     """How a block was split: `20 random splits, 80% to train`."""
     n, share = len(design.sizes), fraction(design.block.train_fraction)
+    pooled = ", every case counting alike" * (design.data.groups is not None and n > 1)
     return {
         "holdout": f"{counted(n, 'random split')}, {share} to train",
         "cv": f"cross-validation, {n:,} splits, {share} to train",
         "fixed": f"its own test part of {counted(len(design.cases), 'case')}",
         "leave_one_out": "leave-one-out",
         "leave_one_group_out": f"{n:,} groups, each left out in turn",
-    }.get(design.block.protocol, counted(n, "split"))
+        "blocked": f"{n:,} stretches of time, each left out in turn",
+        "forward": f"{n:,} stretches of time, each predicted from its past",
+    }.get(design.block.protocol, counted(n, "split")) + pooled

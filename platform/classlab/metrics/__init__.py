@@ -27,6 +27,8 @@ class Metric:
     """The rule that turns probabilities into the labels that suit it."""
     chance: Callable[[Sequence[float]], float]
     """The best score that can be had without looking at a case, from the classes' shares."""
+    weighs: Literal["cases", "classes", "positives"] = "classes"
+    """What counts alike in it. That sets how many cases its interval rests on."""
     sign: int = 1
     """1 if more is better, −1 if less is."""
     bounds: tuple[float, float] = (0.0, 1.0)
@@ -71,7 +73,7 @@ def _impurity(shares: Sequence[float]) -> float:
 METRICS = {
     metric.name: metric
     for metric in (
-        Metric("accuracy", "accuracy", "predictions", "likeliest", max, in_percent=True),
+        Metric("accuracy", "accuracy", "predictions", "likeliest", max, "cases", in_percent=True),
         Metric(
             "balanced_accuracy",
             "balanced accuracy",
@@ -83,11 +85,16 @@ METRICS = {
         Metric("f1_macro", "macro F1", "predictions", "tuned", _one_class_in_all, in_percent=True),
         Metric("kappa", "kappa", "predictions", "tuned", lambda _: 0.0, bounds=(-1.0, 1.0)),
         Metric("roc_auc", "ROC AUC", "probabilities", "equal_priors", lambda _: 0.5),
-        Metric("log_loss", "log loss", "probabilities", "likeliest", _entropy, -1, (0.0, math.inf)),
+        Metric("log_loss", "log loss", "probabilities", "likeliest", _entropy, "cases", -1, (0.0, math.inf)),
         Metric(
-            "average_precision", "average precision", "probabilities", "equal_priors", _share_of_positives
+            "average_precision",
+            "average precision",
+            "probabilities",
+            "equal_priors",
+            _share_of_positives,
+            "positives",
         ),
-        Metric("brier", "Brier score", "probabilities", "likeliest", _impurity, -1, (0.0, 2.0)),
+        Metric("brier", "Brier score", "probabilities", "likeliest", _impurity, "cases", -1, (0.0, 2.0)),
         Metric("mcc", "MCC", "predictions", "tuned", lambda _: 0.0, bounds=(-1.0, 1.0)),
     )
 }
@@ -99,18 +106,6 @@ def automatic(class_counts: Iterable[Iterable[int]]) -> str:
     """What `auto` comes to, from each data set's class sizes: balanced accuracy if any is far from equal."""
     unequal = any(max(counts) >= UNEQUAL_SHARE * sum(counts) for counts in map(list, class_counts))
     return "balanced_accuracy" if unequal else "accuracy"
-
-
-# What evaluate/tuning.py and publish/tracking/rows.py still call.
-OF_PREDICTIONS = {name: m.of_counts for name, m in METRICS.items() if m.needs == "predictions"}
-OF_SCORES = {name: m.of_scores for name, m in METRICS.items() if m.needs == "probabilities"}
-NAMES = tuple(METRICS)
-
-
-def tally(truth: Codes, predicted: Codes, n_classes: int) -> Tally:
-    """See `formulas.tally`."""
-    counts: Tally = _formula("tally")(truth, predicted, n_classes)
-    return counts
 
 
 def direction(metric: str) -> int:

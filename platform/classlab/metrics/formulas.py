@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Codes = NDArray[np.integer]
 Scores = NDArray[np.floating]
+Flags = NDArray[np.bool_]
 
 
 def confusion(truth: Codes, predicted: Codes, n_classes: int) -> Floats:
@@ -39,19 +40,14 @@ def tally(truth: Codes, predicted: Codes, n_classes: int) -> Tally:
     )
 
 
-def tally_parts(
-    truth: Codes, predicted: Codes, n_classes: int, parts: Codes, weights: Floats | None = None
-) -> Tally:
+def tally_parts(truth: Codes, predicted: Codes, n_classes: int, parts: Codes) -> Tally:
     """A tally (n_parts, n_classes) of each part of the cases. The arguments are all (n,)."""
     offsets, size = parts * n_classes, (int(parts.max()) + 1) * n_classes
-    weights = np.ones(len(truth)) if weights is None else weights
 
-    def count(classes: Codes, amounts: Floats) -> Floats:
+    def count(classes: Codes, amounts: Flags | None = None) -> Floats:
         return np.asarray(np.bincount(offsets + classes, amounts, size), np.float64).reshape(-1, n_classes)
 
-    return Tally(
-        count(truth, weights), count(predicted, weights), count(truth, weights * (truth == predicted))
-    )
+    return Tally(count(truth), count(predicted), count(truth, truth == predicted))
 
 
 def _mean_ratio(numerator: Floats, denominator: Floats) -> Floats:
@@ -73,8 +69,8 @@ def balanced_accuracy(counts: Tally) -> Floats:
 
 
 def f1_macro(counts: Tally) -> Floats:
-    """The mean F1 of the classes that occur or are predicted."""
-    return _mean_ratio(2 * counts.correct, counts.actual + counts.predicted)
+    """The mean F1 of the classes that occur."""
+    return _mean_ratio(2 * counts.correct, (counts.actual + counts.predicted) * (counts.actual > 0))
 
 
 def kappa(counts: Tally) -> Floats:
@@ -98,31 +94,41 @@ def evidence(scores: Scores) -> Floats:
     columns = scores.T.astype(np.float64)
     if len(columns) != 2:
         return columns
-    if columns.min() >= 0 and np.allclose(columns.sum(axis=0), 1):
+    if columns.min() >= 0 and np.abs(columns.sum(axis=0) - 1).max() < 1e-5:
         # Probabilities near 1 are rounded to 1, but the other class's keep their order.
         columns = np.log(np.maximum(columns, np.finfo(np.float64).tiny))
     return columns - columns[::-1]
 
 
-def _ranks(values: Floats, among: Floats) -> tuple[Codes, Codes]:
-    """For each value, how many of `among` are lower, and how many are no higher."""
-    ordered = np.sort(among)
-    return ordered.searchsorted(values, "left"), ordered.searchsorted(values, "right")
+def keyed(parts: Codes, values: Floats) -> NDArray[np.complex128]:
+    """Complex numbers sort by their real part first, so that one search of these serves all parts."""
+    keys = np.empty(values.shape, np.complex128)
+    keys.real, keys.imag = parts, values
+    return keys
 
 
-def placements(values: Floats, rivals: Floats) -> Floats:
-    """The share of the rivals that each value exceeds, with ties as halves (DeLong et al., 1988)."""
-    shares: Floats = np.add(*_ranks(values, rivals)) / (2 * len(rivals))
-    return shares
+def _ranks(truth: Codes, scores: Scores) -> tuple[Codes, Codes, Codes]:
+    """By the evidence for a case's class, how many are below it, no higher, and below it in that class."""
+    columns = evidence(scores)
+    own = keyed(truth, columns[truth, np.arange(len(truth))])
+    everyone, peers = keyed(np.arange(len(columns))[:, None], np.sort(columns)).ravel(), np.sort(own)
+    start = truth.astype(np.intp) * len(truth)
+    return (
+        everyone.searchsorted(own, "left") - start,
+        everyone.searchsorted(own, "right") - start,
+        peers.searchsorted(own) - peers.real.searchsorted(truth),
+    )
 
 
 def roc_auc(truth: Codes, scores: Scores) -> float:
-    """The mean one-against-rest area of the classes that occur; NaN with one."""
-    present, columns = np.flatnonzero(np.bincount(truth)), evidence(scores)
-    if len(present) < 2:
+    """The mean one-against-rest area of the classes that occur, with ties as halves; NaN with one."""
+    sizes = np.bincount(truth)
+    if (n_present := np.count_nonzero(sizes)) < 2:
         return float("nan")
-    areas = [placements(columns[c, truth == c], columns[c, truth != c]).mean() for c in present]
-    return float(np.mean(areas))
+    (below, no_higher, _), size = _ranks(truth, scores), sizes[truth]
+    # On average a case is placed above half of its own class, which is no win.
+    wins = np.bincount(truth, (below + no_higher - size) / 2)
+    return float((wins / np.maximum(sizes * (len(truth) - sizes), 1)).sum() / n_present)
 
 
 def average_precision(truth: Codes, scores: Scores, positive: int | None = None) -> float:
@@ -130,18 +136,14 @@ def average_precision(truth: Codes, scores: Scores, positive: int | None = None)
 
     Of two classes it speaks of `positive`, by default the rarer. Of more, it is the mean of those that occur.
     """
-    sizes, columns = np.bincount(truth), evidence(scores)
-    present = np.flatnonzero(sizes).tolist()
-    if len(present) < 2:
+    sizes = np.bincount(truth)
+    if (n_present := np.count_nonzero(sizes)) < 2:
         return float("nan")
-    if len(columns) == 2:
-        present = [rarer(sizes) if positive is None else positive]
-
-    def of_class(code: int) -> float:
-        own = -columns[code, truth == code]
-        return float((_ranks(own, own)[1] / _ranks(own, -columns[code])[1]).mean())
-
-    return float(np.mean([of_class(code) for code in present]))
+    (below, _, peers_below), size = _ranks(truth, scores), sizes[truth]
+    precisions = (size - peers_below) / (len(truth) - below)
+    if scores.shape[1] == 2:
+        return float(precisions[truth == (rarer(sizes) if positive is None else positive)].mean())
+    return float((np.bincount(truth, precisions) / np.maximum(sizes, 1)).sum() / n_present)
 
 
 def rarer(sizes: Codes) -> int:

@@ -29,8 +29,8 @@ def write(study: StoredStudy, analysis: Analysis, folder: Path) -> None:
     write_csv(analysis.scores, folder / "scores.csv")
     with _opened(folder / "predictions.csv") as stream:
         stream.write("dataset,method,train_fraction,split,case,label,prediction\n")
-        for contest in analysis.contests:
-            stream.writelines(_predictions(contest.design))
+        for comparison in analysis.comparisons:
+            stream.writelines(_predictions(comparison.design))
     for name, text in {
         "verdict.json": _json([asdict(verdict) for verdict in analysis.verdicts]),
         "provenance.json": _json(dict(study.provenance)),

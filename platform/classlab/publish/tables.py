@@ -7,11 +7,11 @@ from statistics import fmean
 
 from classlab.analysis import Analysis, wording
 from classlab.analysis.claims import Judgement
-from classlab.analysis.contest import Contest, by_dataset
+from classlab.analysis.comparison import Comparison, by_dataset
 from classlab.analysis.ranking import Ranking
 from classlab.analysis.results import Result
 from classlab.analysis.wording import ABSENT, counted
-from classlab.metrics import direction
+from classlab.metrics import METRICS
 
 _MOST_COLUMNS = 6
 
@@ -52,10 +52,10 @@ def method_cell(method: str) -> Cell:
     return Cell(method, method=method)
 
 
-def score_cell(contest: Contest, method: str, metric: str) -> Cell:
-    """A mean score. That of the contest's own metric is marked with the method's standing."""
-    result = contest.results.get(method)
-    mark = contest.standing(method) if metric == contest.metric else ""
+def score_cell(comparison: Comparison, method: str, metric: str) -> Cell:
+    """A mean score. That of the comparison's own metric is marked with the method's standing."""
+    result = comparison.results.get(method)
+    mark = comparison.standing(method) if metric == comparison.metric else ""
     if result is None or metric not in result.means:
         return Cell("failed" if mark == "failed" else ABSENT, mark)
     return Cell(wording.number(metric, result.means[metric]), mark, result.means[metric])
@@ -74,80 +74,86 @@ def time_cell(result: Result, name: str) -> Cell:
     return Cell(wording.duration(result.means.get(name, math.nan)), order=result.means.get(name))
 
 
-def in_order(contests: Sequence[Contest]) -> list[str]:
-    """The methods of these contests by their mean score. Those that lack some scores come last."""
+def in_order(comparisons: Sequence[Comparison]) -> list[str]:
+    """The methods of these comparisons by their mean score. Those that lack some scores come last."""
 
     def place(method: str) -> tuple[int, float]:
-        scores = [contest.scores[method] for contest in contests if method in contest.scores]
-        return -len(scores), round(-direction(contests[0].metric) * fmean(scores or [0]), 12)
+        scores = [comparison.scores[method] for comparison in comparisons if method in comparison.scores]
+        return -len(scores), round(-METRICS[comparisons[0].metric].sign * fmean(scores or [0]), 12)
 
-    return sorted(dict.fromkeys(method for contest in contests for method in contest.results), key=place)
+    return sorted(
+        dict.fromkeys(method for comparison in comparisons for method in comparison.results), key=place
+    )
 
 
 def results(analysis: Analysis, n_other_metrics: int = 2) -> list[Table]:
     """The study's scores: in detail for one block, and else methods against fractions or data sets."""
-    contests, groups = analysis.contests, by_dataset(analysis.contests)
-    if len(contests) == 1:
-        return [_detail(contests[0], n_other_metrics)]
-    scored = wording.heading(contests[0].metric)
-    if len(groups) == len(contests):
-        protocols = {wording.protocol(contest.design) for contest in contests}
+    comparisons, groups = analysis.comparisons, by_dataset(analysis.comparisons)
+    if len(comparisons) == 1:
+        return [_detail(comparisons[0], n_other_metrics)]
+    scored = wording.heading(comparisons[0].metric)
+    if len(groups) == len(comparisons):
+        protocols = {wording.protocol(comparison.design) for comparison in comparisons}
         caption = f"Mean {scored} by data set" + (f": {min(protocols)}" if len(protocols) == 1 else "")
-        return _grids("results", caption, contests, list(groups))
+        return _grids("results", caption, comparisons, list(groups))
     return [
         table
         for name, group in groups.items()
         for table in _grids(
             f"results-{name}",
             f"{name}: {scored} by training fraction, {counted(len(group[0].design.sizes), 'split')} each; "
-            + _majority(group[-1]),
+            + _chance(group[-1]),
             group,
-            [wording.fraction(contest.train_fraction) for contest in group],
+            [wording.fraction(comparison.train_fraction) for comparison in group],
         )
     ]
 
 
-def _majority(contest: Contest) -> str:
-    return f"majority class {wording.score('accuracy', contest.design.majority_rate)}"
-
-
-def setting(contest: Contest) -> str:
-    """What a contest was run on, and how."""
-    data = contest.design.data
+def _chance(comparison: Comparison) -> str:
     return (
-        f"{contest.dataset}: {counted(len(data.y), 'case')}, {counted(len(data.classes), 'class')}; "
-        f"{wording.protocol(contest.design)}; {_majority(contest)}"
+        f"{wording.chance(comparison.metric)} {wording.score(comparison.metric, comparison.verdict.chance)}"
     )
 
 
-def _detail(contest: Contest, n_other_metrics: int) -> Table:
-    metric = contest.metric
+def setting(comparison: Comparison) -> str:
+    """What a comparison was run on, and how."""
+    data = comparison.design.data
+    return (
+        f"{comparison.dataset}: {counted(len(data.y), 'case')}, {counted(len(data.classes), 'class')}; "
+        f"{wording.protocol(comparison.design)}; {_chance(comparison)}"
+    )
+
+
+def _detail(comparison: Comparison, n_other_metrics: int) -> Table:
+    metric = comparison.metric
     short = {"accuracy": "accuracy", "balanced_accuracy": "balanced", "f1_macro": "macro F1"}
     others = [name for name in short if name != metric][:n_other_metrics]
     rows = [
         [
             method_cell(method),
-            score_cell(contest, method, metric),
-            interval_cell(contest.results[method], metric),
-            *(score_cell(contest, method, other) for other in others),
-            time_cell(contest.results[method], "fit_seconds"),
+            score_cell(comparison, method, metric),
+            interval_cell(comparison.results[method], metric),
+            *(score_cell(comparison, method, other) for other in others),
+            time_cell(comparison.results[method], "fit_seconds"),
         ]
-        for method in in_order([contest])
+        for method in in_order([comparison])
     ]
     header = ["method", wording.heading(metric), "95% interval", *(short[name] for name in others), "fit"]
-    return Table("results", setting(contest), header, rows)
+    return Table("results", setting(comparison), header, rows)
 
 
-def _grids(name: str, caption: str, contests: Sequence[Contest], titles: Sequence[str]) -> list[Table]:
-    methods, tables = in_order(contests), []
-    width = math.ceil(len(contests) / math.ceil(len(contests) / _MOST_COLUMNS))
-    for start in range(0, len(contests), width):
+def _grids(name: str, caption: str, comparisons: Sequence[Comparison], titles: Sequence[str]) -> list[Table]:
+    methods, tables = in_order(comparisons), []
+    width = math.ceil(len(comparisons) / math.ceil(len(comparisons) / _MOST_COLUMNS))
+    for start in range(0, len(comparisons), width):
         part = slice(start, start + width)
-        rows = [[method_cell(m), *(score_cell(c, m, c.metric) for c in contests[part])] for m in methods]
-        if len({contest.dataset for contest in contests}) > 1:
-            rates = [contest.design.majority_rate for contest in contests[part]]
-            floor = [Cell(wording.number("accuracy", rate), order=rate) for rate in rates]
-            rows.append([Cell("majority class (%)", "baseline"), *floor])
+        rows = [[method_cell(m), *(score_cell(c, m, c.metric) for c in comparisons[part])] for m in methods]
+        if len({comparison.dataset for comparison in comparisons}) > 1:
+            metric, levels = comparisons[0].metric, [c.verdict.chance for c in comparisons[part]]
+            floor = [Cell(wording.number(metric, level), order=level) for level in levels]
+            rows.append(
+                [Cell(wording.chance(metric) + " (%)" * wording.in_percent(metric), "baseline"), *floor]
+            )
         tables.append(Table(name, caption, ["method", *titles[part]], rows))
     return tables
 

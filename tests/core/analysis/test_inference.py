@@ -9,20 +9,24 @@ from classlab.analysis import inference
 SEEDS = st.integers(0, 1000)
 
 
-@given(SEEDS, st.integers(3, 30))
-def test_the_corrected_test_is_students_with_a_wider_variance(seed, n):
-    gaps = np.random.default_rng(seed).normal(0.3, 1, n)
-    plain = stats.ttest_1samp(gaps, 0)
-    assert inference.corrected_mean(gaps, 0).p_value == pytest.approx(plain.pvalue)
-    assert inference.corrected_mean(gaps, 0).interval() == pytest.approx(plain.confidence_interval())
-    t = plain.statistic / np.sqrt(1 + n * 0.25)
-    assert inference.corrected_mean(gaps, 0.25).p_value == pytest.approx(2 * stats.t.sf(abs(t), n - 1))
+@pytest.mark.parametrize("freedom", [1, 2.5, 30, 2000, np.inf])
+@pytest.mark.parametrize("n_methods", [2, 8, 500])
+def test_tukeys_test_equals_scipys(n_methods, freedom):
+    t = np.array([0, 1, 2.5, 4, 6])
+    theirs = stats.studentized_range.sf(t * np.sqrt(2), n_methods, freedom)
+    assert inference.tukey(t, np.full(5, n_methods), freedom) == pytest.approx(theirs, rel=0.01, abs=1e-6)
+    limit = inference.tukey_limit(n_methods, freedom) * np.sqrt(2)
+    assert stats.studentized_range.sf(limit, n_methods, freedom) == pytest.approx(0.05, abs=0.002)
+
+
+def test_a_method_that_is_clearly_worse_costs_the_others_no_power():
+    assert inference.step_down(np.array([2.0, 9.0]), 50)[0] == pytest.approx(2 * stats.t.sf(2, 50), rel=1e-4)
 
 
 @given(st.integers(0, 40), st.integers(1, 40))
 def test_mcnemar_and_wilson_equal_scipys(wins, losses):
     test = stats.binomtest(wins, wins + losses)
-    assert inference.mcnemar(wins, losses) == pytest.approx(test.pvalue)
+    assert 2 * stats.norm.sf(inference.mcnemar(wins, losses)) == pytest.approx(test.pvalue)
     assert inference.wilson(test.statistic, test.n) == pytest.approx(
         test.proportion_ci(method="wilson"), abs=1e-9
     )
@@ -39,6 +43,5 @@ def test_wilcoxon_and_friedman_equal_scipys_with_ties(seed, n):
     )
 
 
-def test_holm_steps_down_and_counts_the_tests_not_given():
-    assert inference.holm(np.array([0.04, 0.01, 0.03]), 3) == pytest.approx([0.06, 0.03, 0.06])
-    assert inference.holm(np.array([0.01]), 10) == pytest.approx([0.1])
+def test_holm_steps_down():
+    assert inference.holm(np.array([0.04, 0.01, 0.03])) == pytest.approx([0.06, 0.03, 0.06])

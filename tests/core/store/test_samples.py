@@ -27,7 +27,7 @@ def test_a_stored_record_gives_its_results_its_report_and_a_model(summary, tmp_p
         analysis = analyse(study)
         files.write(study, analysis, tmp_path)
         report.write(study, analysis, tmp_path)
-    then = pd.read_csv(summary)
+    then = pd.read_csv(summary).filter(regex="(?<!_low)(?<!_high)(?<!standing)$")  # Inference is redone.
     pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "summary.csv")[list(then)], then)
     [verdict] = json.loads(summary.with_name("verdict.json").read_text())
     assert (analysis.verdicts[0].best, caplog.messages) == (verdict["best"], [])

@@ -24,6 +24,7 @@ def write(study: StoredStudy, analysis: Analysis, folder: Path) -> None:
         *tables.results(analysis),
         *([tables.ranks(analysis.ranking)] if analysis.ranking else []),
         *([tables.claims(analysis.claims)] if analysis.claims else []),
+        *listings.weights(analysis),
         *listings.diagnostics(analysis),
         *(mistakes.class_table(of_data.dataset, of_data.confusions[0]) for of_data in errors),
     ]

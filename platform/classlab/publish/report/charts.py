@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullLocator
 
 from classlab.analysis import Analysis, wording
-from classlab.analysis.contest import Contest, by_dataset
+from classlab.analysis.comparison import Comparison, by_dataset
 from classlab.analysis.ranking import Ranking
 from classlab.publish.report import canvas
 from classlab.publish.report.canvas import INK, MOST_PANELS, Drawing, label, scaled
@@ -22,11 +22,11 @@ _MOST_METHODS = 21
 
 def drawings(analysis: Analysis, palette: Palette) -> Iterator[Drawing]:
     """Those that apply to this study."""
-    leading = [contest for contest in analysis.leading if contest.ranked][:MOST_PANELS]
+    leading = [comparison for comparison in analysis.leading if comparison.ranked][:MOST_PANELS]
     if not leading:
         return
     scored = wording.METRIC_NAMES[leading[0].metric]
-    groups = by_dataset([contest for contest in analysis.contests if contest.ranked]).values()
+    groups = by_dataset([comparison for comparison in analysis.comparisons if comparison.ranked]).values()
     cut = f" Only the best {_MOST_METHODS} methods are drawn." * (len(in_order(leading)) > _MOST_METHODS)
     if curves := [group for group in groups if len(group) > 1][:MOST_PANELS]:
         caption = f"Mean {scored} against the share of the cases that was trained on.{cut}"
@@ -40,36 +40,36 @@ def drawings(analysis: Analysis, palette: Palette) -> Iterator[Drawing]:
             f"with Holm's correction, cannot tell apart.{cut}"
         )
         yield Drawing("critical-difference", "ranks", caption, partial(_ranks, ranking, palette))
-    if timed := [contest for contest in leading if len(_seconds(contest)) > 1]:
+    if timed := [comparison for comparison in leading if len(_seconds(comparison)) > 1]:
         caption = f"Mean {scored} against the time to tune, fit and predict on one split."
         yield Drawing("time", "time", caption, partial(_times, timed, palette))
 
 
-def _is_large_sweep(contests: Sequence[Contest], palette: Palette) -> bool:
+def _is_large_sweep(comparisons: Sequence[Comparison], palette: Palette) -> bool:
     """Its curves and heat maps show more than a list of its best combinations would."""
-    methods = in_order(contests)
+    methods = in_order(comparisons)
     return len(methods) > _MOST_METHODS and len({palette[method] for method in methods}) < len(methods)
 
 
-def _best(contests: Sequence[Contest]) -> list[str]:
-    scored = [method for method in in_order(contests) if any(method in c.scores for c in contests)]
+def _best(comparisons: Sequence[Comparison]) -> list[str]:
+    scored = [method for method in in_order(comparisons) if any(method in c.scores for c in comparisons)]
     return scored[:_MOST_METHODS]
 
 
-def _scores(contests: Sequence[Contest], palette: Palette, figure: Figure) -> None:
-    methods, metric = _best(contests), contests[0].metric
+def _scores(comparisons: Sequence[Comparison], palette: Palette, figure: Figure) -> None:
+    methods, metric = _best(comparisons), comparisons[0].metric
     across = 3 if max(map(len, methods)) < 20 else 2
     panels = canvas.panels(
-        figure, [c.dataset for c in contests], 0.6 + 0.2 * len(methods), across, sharey=True
+        figure, [c.dataset for c in comparisons], 0.6 + 0.2 * len(methods), across, sharey=True
     )
-    for axes, contest in zip(panels, contests, strict=True):
+    for axes, comparison in zip(panels, comparisons, strict=True):
         for place, method in enumerate(methods):
-            if method in contest.scores:
+            if method in comparison.scores:
                 look = palette[method]
                 *ends, mean = scaled(
-                    metric, [*contest.results[method].intervals[metric], contest.scores[method]]
+                    metric, [*comparison.results[method].intervals[metric], comparison.scores[method]]
                 )
-                fill = "white" if contest.standing(method) == "worse" else look.colour
+                fill = "white" if comparison.standing(method) == "worse" else look.colour
                 axes.plot(ends, [place, place], color=look.colour)
                 axes.plot(mean, place, look.marker, color=look.colour, markerfacecolor=fill, markersize=6)
         axes.grid(axis="x")
@@ -79,13 +79,13 @@ def _scores(contests: Sequence[Contest], palette: Palette, figure: Figure) -> No
     canvas.name_axes(figure, panels, wording.heading(metric), "")
 
 
-def _fractions(groups: Sequence[Sequence[Contest]], palette: Palette, figure: Figure) -> None:
-    metric, methods = groups[0][0].metric, _best([contest for group in groups for contest in group])
+def _fractions(groups: Sequence[Sequence[Comparison]], palette: Palette, figure: Figure) -> None:
+    metric, methods = groups[0][0].metric, _best([comparison for group in groups for comparison in group])
     panels = canvas.panels(figure, [group[0].dataset for group in groups], 3.0 if len(groups) == 1 else 2.5)
     for axes, group in zip(panels, groups, strict=True):
-        fractions = [100 * contest.train_fraction for contest in group]
+        fractions = [100 * comparison.train_fraction for comparison in group]
         for method in reversed(methods):
-            scores = scaled(metric, (contest.scores.get(method, math.nan) for contest in group))
+            scores = scaled(metric, (comparison.scores.get(method, math.nan) for comparison in group))
             axes.plot(fractions, scores, **canvas.line_style(palette[method]), markersize=3.5, linewidth=1)
         if len(fractions) <= 6:
             axes.set_xticks(fractions, [f"{fraction:.3g}" for fraction in fractions])
@@ -94,20 +94,20 @@ def _fractions(groups: Sequence[Sequence[Contest]], palette: Palette, figure: Fi
     canvas.legend(figure, (palette[method] for method in methods))
 
 
-def _seconds(contest: Contest) -> dict[str, float]:
-    totals = {r.method: r.means["fit_seconds"] + r.means["predict_seconds"] for r in contest.ranked}
+def _seconds(comparison: Comparison) -> dict[str, float]:
+    totals = {r.method: r.means["fit_seconds"] + r.means["predict_seconds"] for r in comparison.ranked}
     return {method: seconds for method, seconds in totals.items() if seconds > 0}
 
 
-def _times(contests: Sequence[Contest], palette: Palette, figure: Figure) -> None:
-    metric = contests[0].metric
-    looks = list(dict.fromkeys(palette[method] for method in in_order(contests)))[:_MOST_METHODS]
-    panels = canvas.panels(figure, [contest.dataset for contest in contests], 2.2)
+def _times(comparisons: Sequence[Comparison], palette: Palette, figure: Figure) -> None:
+    metric = comparisons[0].metric
+    looks = list(dict.fromkeys(palette[method] for method in in_order(comparisons)))[:_MOST_METHODS]
+    panels = canvas.panels(figure, [comparison.dataset for comparison in comparisons], 2.2)
     drawn: set[Look] = set()
-    for axes, contest in zip(panels, contests, strict=True):
-        seconds, points = _seconds(contest), defaultdict(list)
+    for axes, comparison in zip(panels, comparisons, strict=True):
+        seconds, points = _seconds(comparison), defaultdict(list)
         for method, time in seconds.items():
-            points[palette[method]].append((time, *scaled(metric, [contest.scores[method]])))
+            points[palette[method]].append((time, *scaled(metric, [comparison.scores[method]])))
         for look in reversed([look for look in looks if look in points]):
             size = 6 if len(points[look]) < 10 else 3
             axes.plot(*zip(*points[look], strict=True), look.marker, color=look.colour, markersize=size)

@@ -10,7 +10,7 @@ import numpy as np
 
 from classlab import metrics
 from classlab.analysis import Analysis, wording
-from classlab.analysis.contest import Contest
+from classlab.analysis.comparison import Comparison
 from classlab.analysis.results import Result
 from classlab.analysis.wording import ABSENT, counted
 from classlab.contract import Dataset
@@ -20,42 +20,44 @@ from classlab.store.stored import StoredStudy
 
 MOST_ROWS = 1500
 _MOST_VALUES = 5
+_WEIGHT = ".weight."
+"""A blend reports each member's weight as the diagnostic STEP.weight.MEMBER."""
 
 
-def _shown(contests: Sequence[Contest]) -> Iterator[tuple[Contest, Result]]:
-    """The best of each contest, within one limit for them all."""
-    for contest in contests:
-        for method in tables.in_order([contest])[: max(1, MOST_ROWS // len(contests))]:
-            yield contest, contest.results[method]
+def _shown(comparisons: Sequence[Comparison]) -> Iterator[tuple[Comparison, Result]]:
+    """The best of each comparison, within one limit for them all."""
+    for comparison in comparisons:
+        for method in tables.in_order([comparison])[: max(1, MOST_ROWS // len(comparisons))]:
+            yield comparison, comparison.results[method]
 
 
 def everything(analysis: Analysis) -> Table:
     """A row for each row of `summary.csv`."""
-    contests, shown = analysis.contests, list(_shown(analysis.contests))
-    metric, pairs = contests[0].metric, sum(len(contest.results) for contest in contests)
-    others = [name for name in metrics.NAMES if name != metric and any(name in r.means for _, r in shown)]
-    several, fractions = len(analysis.leading) > 1, len(contests) > len(analysis.leading)
+    comparisons, shown = analysis.comparisons, list(_shown(analysis.comparisons))
+    metric, pairs = comparisons[0].metric, sum(len(comparison.results) for comparison in comparisons)
+    others = [name for name in metrics.METRICS if name != metric and any(name in r.means for _, r in shown)]
+    several, fractions = len(analysis.leading) > 1, len(comparisons) > len(analysis.leading)
     ends = [
         end
-        for contest, result in shown
+        for comparison, result in shown
         if metric in result.means
-        for end in (*result.intervals[metric], contest.scores[result.method])
+        for end in (*result.intervals[metric], comparison.scores[result.method])
         if not math.isnan(end)
     ]
     scale = (min(ends), max(ends)) if ends else (0.0, 1.0)
     rows = [
         [
-            *[Cell(contest.dataset)] * several,
+            *[Cell(comparison.dataset)] * several,
             method_cell(result.method),
-            *[Cell(wording.fraction(contest.train_fraction), order=contest.train_fraction)] * fractions,
-            tables.score_cell(contest, result.method, metric),
+            *[Cell(wording.fraction(comparison.train_fraction), order=comparison.train_fraction)] * fractions,
+            tables.score_cell(comparison, result.method, metric),
             _bar(result, metric, *scale),
-            _p_cell(contest, result.method),
-            *(tables.score_cell(contest, result.method, other) for other in others),
+            _p_cell(comparison, result.method),
+            *(tables.score_cell(comparison, result.method, other) for other in others),
             tables.time_cell(result, "fit_seconds"),
             tables.time_cell(result, "predict_seconds"),
         ]
-        for contest, result in shown
+        for comparison, result in shown
     ]
     header = [
         *["data set"] * several,
@@ -68,7 +70,7 @@ def everything(analysis: Analysis) -> Table:
         "fit",
         "predict",
     ]
-    caption = tables.setting(contests[0]) if len(contests) == 1 else "All results"
+    caption = tables.setting(comparisons[0]) if len(comparisons) == 1 else "All results"
     cut = f". These are the best {len(rows):,} of the {pairs:,} rows of summary.csv" * (len(rows) < pairs)
     return Table("all", caption + cut, header, rows, n_words=1 + several)
 
@@ -81,29 +83,52 @@ def _bar(result: Result, metric: str, start: float, end: float) -> Cell:
     return replace(cell, span=(low, mean, high), method=result.method)
 
 
-def _p_cell(contest: Contest, method: str) -> Cell:
-    p = contest.verdict.p_values.get(method)
+def _p_cell(comparison: Comparison, method: str) -> Cell:
+    p = comparison.verdict.p_values.get(method)
     return Cell(ABSENT) if p is None else Cell(wording.p_value(p), order=p)
 
 
 def diagnostics(analysis: Analysis) -> list[Table]:
     """What the fitted steps report, such as their support vectors; no table if none does."""
-    shown = [(contest, result) for contest, result in _shown(analysis.leading) if result.diagnostics]
-    keys = list(dict.fromkeys(key for _, result in shown for key in result.diagnostics))
-    metric = analysis.contests[0].metric
+    shown = list(_shown(analysis.leading))
+    keys = list(dict.fromkeys(key for _, result in shown for key in result.diagnostics if _WEIGHT not in key))
+    metric = analysis.comparisons[0].metric
     rows = [
         [
-            Cell(contest.dataset),
+            Cell(comparison.dataset),
             method_cell(result.method),
-            tables.score_cell(contest, result.method, metric),
+            tables.score_cell(comparison, result.method, metric),
             *(_amount(result.diagnostics.get(key)) for key in keys),
             tables.time_cell(result, "fit_seconds"),
             tables.time_cell(result, "predict_seconds"),
         ]
-        for contest, result in shown
+        for comparison, result in shown
+        if result.diagnostics.keys() & keys
     ]
     header = ["data set", "method", wording.heading(metric), *keys, "fit", "predict"]
     return [Table("models", "The fitted models, as means over the splits", header, rows, 2)] if rows else []
+
+
+def weights(analysis: Analysis) -> list[Table]:
+    """What each blend gives to its members, the heaviest first; no table if there is no blend."""
+    rows = [
+        [
+            Cell(comparison.dataset),
+            method_cell(result.method),
+            Cell(member := key.partition(_WEIGHT)[2]),
+            Cell(f"{100 * weight:.0f}", order=weight),
+            tables.score_cell(comparison, member, comparison.metric),
+        ]
+        for comparison, result in _shown(analysis.leading)
+        for key, weight in sorted(result.diagnostics.items(), key=lambda item: -item[1])
+        if _WEIGHT in key
+    ]
+    alone = f"{wording.heading(analysis.comparisons[0].metric)} alone"
+    header, caption = (
+        ["data set", "blend", "member", "weight (%)", alone],
+        "The weights, as means over the splits",
+    )
+    return [Table("weights", caption, header, rows, n_words=3)] if rows else []
 
 
 def _amount(value: float | None) -> Cell:
@@ -116,13 +141,13 @@ def tuned(analysis: Analysis) -> Table:
     """How often each value was chosen, at each data set's largest training fraction."""
     rows = [
         [
-            Cell(contest.dataset),
+            Cell(comparison.dataset),
             method_cell(result.method),
             Cell(key),
             Cell(_choices(values)),
             _edges(result, key),
         ]
-        for contest, result in _shown(analysis.leading)
+        for comparison, result in _shown(analysis.leading)
         for key, values in result.tuned.items()
     ]
     header = ["data set", "method", "parameter", "values chosen (splits)", "at the grid's edge"]

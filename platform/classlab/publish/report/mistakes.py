@@ -9,7 +9,9 @@ from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 
 from classlab.analysis import Analysis, wording
+from classlab.analysis.comparison import Comparison
 from classlab.analysis.mistakes import Confusion, HardCase, confusion, hard_cases
+from classlab.analysis.results import Result
 from classlab.publish.report.canvas import INK, MOST_PANELS, WIDTH, Drawing
 from classlab.publish.tables import Cell, Table
 from classlab.publish.text import shortened
@@ -28,27 +30,34 @@ class Mistakes:
     best: str
     n_classes: int
     confusions: Sequence[Confusion]
-    """Of the leading methods, best first."""
+    """Of the leading methods; first, the one that `fit` saves."""
     cases: Sequence[HardCase]
 
 
 def gather(analysis: Analysis) -> list[Mistakes]:
     """The fewer the data sets, the more methods each shows."""
-    contests = [contest for contest in analysis.leading if contest.ranked][:MOST_PANELS]
+    comparisons = [comparison for comparison in analysis.leading if comparison.ranked][:MOST_PANELS]
     return [
         Mistakes(
-            contest.dataset,
-            contest.ranked[0].method,
-            len(contest.design.data.classes),
-            [confusion(contest, r) for r in contest.ranked[: max(1, _MOST_MATRICES // len(contests))]],
-            hard_cases(contest, _MOST_CASES),
+            comparison.dataset,
+            comparison.ranked[0].method,
+            len(comparison.design.data.classes),
+            [
+                confusion(comparison, r)
+                for r in _chosen_first(comparison)[: max(1, _MOST_MATRICES // len(comparisons))]
+            ],
+            hard_cases(comparison, _MOST_CASES),
         )
-        for contest in contests
+        for comparison in comparisons
     ]
 
 
+def _chosen_first(comparison: Comparison) -> list[Result]:
+    return sorted(comparison.ranked, key=lambda result: result.method != comparison.verdict.chosen)
+
+
 def drawings(gathered: Sequence[Mistakes]) -> Iterator[Drawing]:
-    """The best method's matrix, for a paper. The page sets its own, in text."""
+    """The first matrix, for a paper. The page sets its own, in text."""
     for mistakes in gathered[:_MOST_MATRICES]:
         yield Drawing(f"confusion-{mistakes.dataset}", "", "", partial(_matrix, mistakes))
 

@@ -14,9 +14,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
 from classlab.analysis import Analysis, wording
-from classlab.analysis.contest import Contest
+from classlab.analysis.comparison import Comparison
 from classlab.analysis.results import Result
-from classlab.metrics import direction
+from classlab.metrics import METRICS
 from classlab.publish.report import canvas
 from classlab.publish.report.canvas import MOST_PANELS, Drawing, label, scaled
 from classlab.publish.report.palette import Look, Palette
@@ -45,10 +45,10 @@ class _Sweep:
         keys = dict.fromkeys(key for setting in self.settings.values() for key in setting)
         return sorted((key for key in keys if len(self.values(key)) > 1), key=lambda k: -len(self.values(k)))
 
-    def best(self, contest: Contest, *keys: str) -> dict[tuple[str, ...], Result]:
+    def best(self, comparison: Comparison, *keys: str) -> dict[tuple[str, ...], Result]:
         """The best result for each setting of these parameters, whatever the others are; best first."""
         found: dict[tuple[str, ...], Result] = {}
-        for result in contest.ranked:
+        for result in comparison.ranked:
             setting = self.settings.get(result.method, {})
             if all(key in setting for key in keys):
                 found.setdefault(tuple(wording.value(setting[key]) for key in keys), result)
@@ -57,24 +57,24 @@ class _Sweep:
 
 def drawings(study: StoredStudy, analysis: Analysis, palette: Palette) -> Iterator[Drawing]:
     """None for a study with no sweep."""
-    contests = [contest for contest in analysis.leading if contest.ranked][:MOST_PANELS]
+    comparisons = [comparison for comparison in analysis.leading if comparison.ranked][:MOST_PANELS]
     settings: dict[str, dict[str, Mapping[str, Any]]] = defaultdict(dict)
     for name, method in study.methods.items():
         if method.swept:
             settings[method.family][name] = method.swept
     sweeps = [_Sweep(*family) for family in settings.items()]
-    sweeps = [sweep for sweep in sweeps if any(sweep.settings.keys() & c.scores.keys() for c in contests)]
+    sweeps = [sweep for sweep in sweeps if any(sweep.settings.keys() & c.scores.keys() for c in comparisons)]
     scored = f"Mean {wording.METRIC_NAMES[study.metric]}"
     for key in list(dict.fromkeys(key for sweep in sweeps for key in sweep.keys))[:_MOST_FIGURES]:
         having = [sweep for sweep in sweeps if key in sweep.keys]
         rest = ", at the best of the other swept values" * any(len(sweep.keys) > 1 for sweep in having)
         caption = f"{scored} against {key}{rest}, with its 95% interval."
-        yield Drawing(f"sweep-{key}", "sweep", caption, partial(_curves, key, having, contests, palette))
+        yield Drawing(f"sweep-{key}", "sweep", caption, partial(_curves, key, having, comparisons, palette))
     for sweep in [sweep for sweep in sweeps if len(sweep.keys) > 1][:_MOST_FIGURES]:
         x, y, *others = sweep.keys
         rest = f", at the best {wording.listed(others)}" * bool(others)
         caption = f"{scored} of {sweep.family} by {x} and {y}{rest}. The star is the best."
-        yield Drawing(f"heat-map-{sweep.family}", "sweep", caption, partial(_heat_map, sweep, contests))
+        yield Drawing(f"heat-map-{sweep.family}", "sweep", caption, partial(_heat_map, sweep, comparisons))
 
 
 def _are_numbers(values: Mapping[str, Any]) -> bool:
@@ -110,15 +110,15 @@ def _x_positions(axes: Axes, values: Mapping[str, Any], most_ticks: int) -> dict
 
 
 def _curves(
-    key: str, sweeps: Sequence[_Sweep], contests: Sequence[Contest], palette: Palette, figure: Figure
+    key: str, sweeps: Sequence[_Sweep], comparisons: Sequence[Comparison], palette: Palette, figure: Figure
 ) -> None:
-    metric, values = contests[0].metric, {t: v for sweep in sweeps for t, v in sweep.values(key).items()}
+    metric, values = comparisons[0].metric, {t: v for sweep in sweeps for t, v in sweep.values(key).items()}
     looks = [_family_look(sweep, palette) for sweep in sweeps]
-    panels = canvas.panels(figure, [contest.dataset for contest in contests], 2.2)
-    for axes, contest in zip(panels, contests, strict=True):
+    panels = canvas.panels(figure, [comparison.dataset for comparison in comparisons], 2.2)
+    for axes, comparison in zip(panels, comparisons, strict=True):
         positions = _x_positions(axes, values, 9 if len(panels) == 1 else 5)
         for sweep, look in zip(sweeps, looks, strict=True):
-            best = sweep.best(contest, key)
+            best = sweep.best(comparison, key)
             points = {x: best[text,] for text, x in positions.items() if (text,) in best}
             means = scaled(metric, (result.means[metric] for result in points.values()))
             low, high = (
@@ -135,17 +135,17 @@ def _family_look(sweep: _Sweep, palette: Palette) -> Look:
     return replace(palette[next(iter(sweep.settings))], label=sweep.family)
 
 
-def _heat_map(sweep: _Sweep, contests: Sequence[Contest], figure: Figure) -> None:
-    metric, (x, y, *_) = contests[0].metric, sweep.keys
+def _heat_map(sweep: _Sweep, comparisons: Sequence[Comparison], figure: Figure) -> None:
+    metric, (x, y, *_) = comparisons[0].metric, sweep.keys
     columns, rows = _in_order(sweep.values(x)), _in_order(sweep.values(y))
-    contests = [contest for contest in contests if sweep.best(contest, x, y)]
+    comparisons = [comparison for comparison in comparisons if sweep.best(comparison, x, y)]
     panels = canvas.panels(
-        figure, [c.dataset for c in contests], 3.0 if len(contests) == 1 else 2.3, across=2
+        figure, [c.dataset for c in comparisons], 3.0 if len(comparisons) == 1 else 2.3, across=2
     )
-    for axes, contest in zip(panels, contests, strict=True):
-        best = {cell: result.means[metric] for cell, result in sweep.best(contest, x, y).items()}
+    for axes, comparison in zip(panels, comparisons, strict=True):
+        best = {cell: result.means[metric] for cell, result in sweep.best(comparison, x, y).items()}
         grid = [scaled(metric, (best.get((column, row), math.nan) for column in columns)) for row in rows]
-        mesh = axes.pcolormesh(grid, cmap="viridis" if direction(metric) > 0 else "viridis_r")
+        mesh = axes.pcolormesh(grid, cmap="viridis" if METRICS[metric].sign > 0 else "viridis_r")
         column, row = next(iter(best))
         axes.plot(columns.index(column) + 0.5, rows.index(row) + 0.5, "*", color=canvas.INK, markersize=9)
         _name_places(axes.xaxis, sweep.values(x), 7 if len(panels) == 1 else 4, offset=0.5)

@@ -49,10 +49,10 @@ def _draw(view: View, collected: Mapping[str, Any], figure: Figure) -> None:
 def _subjects(study: StoredStudy, analysis: Analysis) -> dict[str, list[tuple[str, Result]]]:
     """For each view: its best method on each data set, then its second best, and so on. One to a sweep."""
     holders: dict[str, dict[str, dict[str, Result]]] = defaultdict(lambda: defaultdict(dict))
-    for contest in analysis.leading:
-        for result in contest.ranked:
+    for comparison in analysis.leading:
+        for result in comparison.ranked:
             for name in result.views:
-                holders[name][contest.dataset].setdefault(study.methods[result.method].family, result)
+                holders[name][comparison.dataset].setdefault(study.methods[result.method].family, result)
     return {
         name: _in_turns([(dataset, r) for r in families.values()] for dataset, families in by_dataset.items())
         for name, by_dataset in holders.items()
