@@ -24,7 +24,7 @@ def test_a_blend_added_to_a_finished_study_fits_no_member_again(planned, tmp_pat
 def test_members_are_the_studys_own_methods_or_shipped_ones_and_a_poor_one_gets_little(planned, fitted):
     methods = {
         "mine": {"standard": {}, "knn": {"k": 5}},
-        "both": {"ensemble": {"members": ["mine", "lda", "majority"], "shrinkage": 0}},
+        "both": {"ensemble": {"members": ["mine", "lda", "majority"], "evenness": 0}},
     }
     plan = planned({"dataset": "wine", "method": methods}, "protocol.repeats=1")
     assert list(plan.datasets[0].shown) == ["mine", "both"]
