@@ -4,9 +4,9 @@ from numbers import Real
 from typing import Any, ClassVar
 
 import numpy as np
-from sklearn.preprocessing import MinMaxScaler, StandardScaler
+from sklearn.preprocessing import StandardScaler
 
-from classlab.contract import Facts, Floats, Interval, Transformer, checked
+from classlab.contract import Facts, Floats, Interval, Transformer, UserError, checked
 
 
 class Scaler(Transformer):
@@ -45,9 +45,15 @@ class MinMax(Scaler):
         return original
 
     def _fit(self, X: Floats, y: Any) -> None:
-        fitted = MinMaxScaler(tuple(self.feature_range)).fit(X)
-        self.scale_, self.min_ = fitted.scale_, fitted.min_
-        self.data_min_, self.data_max_ = fitted.data_min_, fitted.data_max_
+        low, high = self.feature_range
+        if low >= high:
+            raise UserError(f"minmax.feature_range is {[low, high]}: give the smaller number first.")
+        self.data_min_, self.data_max_ = X.min(axis=0), X.max(axis=0)
+        spans = self.data_max_ - self.data_min_
+        # A span of mere rounding is a constant's. Tiny features have tiny rounding, and are still scaled.
+        varies = spans > 10 * np.finfo(float).eps * np.minimum(abs(self.data_max_), 1)
+        self.scale_ = (high - low) / np.where(varies, spans, 1)
+        self.min_ = low - self.data_min_ * self.scale_
 
     def _transform(self, X: Floats) -> Floats:
         scaled: Floats = X * self.scale_

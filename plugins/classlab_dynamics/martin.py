@@ -1,7 +1,7 @@
 """The Martin distance between linear dynamical systems."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from classlab.contract import (
     Precomputed,
     Systems,
     UserError,
+    check_sizes,
     checked,
 )
 from classlab_dynamics.stability import KERNELS, MAX_RADIUS, capped
@@ -30,6 +31,12 @@ class NormalForms(Batch, Precomputed):
     """(n, order, n_channels)."""
     ranks: Integers
     """How many states are observable. They come first, and the rest are zero."""
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        check_sizes("noo,noc,n", self.A, self.Ct, self.ranks)
+        if ((self.ranks < 0) | (self.ranks > self.A.shape[1])).any():
+            raise ValueError("a system has a rank beyond its order")
 
     def padded(self, order: int) -> Self:
         """With states of zeros added, up to `order`."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from classlab.contract import Floats, Integers
+from classlab.contract import Floats, Integers, check_sizes
 
 _SHORTLIST = 64
 _MOST_ROUNDS = 1000
@@ -50,5 +50,6 @@ def _shortlist(pulls: Floats, support: Integers, lam: float) -> Integers:
 def _improved(codes: Floats, gram: Floats, B: Floats, lam: float, one_sided: bool, rank: int) -> Floats:
     from classlab_representation.active_set import solve
 
+    check_sizes("aa,na", gram, B)
     solve(np.ascontiguousarray(gram), np.ascontiguousarray(B), lam, one_sided, rank, codes)
     return codes

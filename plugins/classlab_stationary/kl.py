@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from classlab.contract import Batch, Distance, Facts, Floats, Gaussians, Shape, UserError
+from classlab.contract import Batch, Distance, Facts, Floats, Gaussians, Shape, UserError, check_sizes
 from classlab_stationary.moments import KERNELS
 
 _JITTER = 1e-8
@@ -63,6 +63,7 @@ def divergences(A: Inverted, B: Inverted, transposed: bool = False) -> Floats:
     """
     from classlab_stationary.kl_kernels import coefficients, statistics
 
+    check_sizes("ad,add,a,bd,bdd,b", A.means, A.covariances, A.log_dets, B.means, B.precisions, B.log_dets)
     n, d = B.means.shape
     centre, width = np.einsum("ni->i", B.means) / n, d * (d + 3) // 2 + 2
     a, b = np.empty((len(A.means), width)), np.empty((n, width))

@@ -5,7 +5,7 @@ from numbers import Real
 
 import numpy as np
 
-from classlab.contract import Floats, Gaussians, Integers, Interval, Series
+from classlab.contract import Floats, Gaussians, Integers, Interval, Series, check_sizes
 
 KERNELS = ("classlab_stationary.kl_kernels",)  # It imports `moment_kernels`.
 RIDGE = Interval(Real, 0, None, closed="left")
@@ -73,5 +73,6 @@ def widen(gaussians: Gaussians, ridge: Floats) -> Gaussians:
     """Add `ridge` to the diagonal of each covariance, in place."""
     from classlab_stationary.moment_kernels import add_to_diagonals
 
+    check_sizes("ndd,d", gaussians.covariances, ridge)
     add_to_diagonals(gaussians.covariances, ridge)
     return gaussians

@@ -6,7 +6,18 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from classlab.contract import Classifier, Facts, Floats, Gaussians, Integers, Series, Shape, UserError, take
+from classlab.contract import (
+    Classifier,
+    Facts,
+    Floats,
+    Gaussians,
+    Integers,
+    Series,
+    Shape,
+    UserError,
+    check_sizes,
+    take,
+)
 from classlab_stationary.moments import KERNELS, lengths_of, moments, pooled, widen
 from classlab_stationary.ssa import COUNT, StationarySources, checked_count
 from classlab_stationary.subspace import whitener
@@ -30,6 +41,7 @@ def misfits(gaussians: Gaussians, classes: Sequence[ClassSources]) -> Floats:
 
     counts = np.array([0, *(len(sources.B) for sources in classes)])
     rows, centres = np.concatenate([s.B for s in classes]), np.array([s.mean for s in classes])
+    check_sizes("nd,rd,kd", gaussians.means, rows, centres)
     divergences = divergences_from_standard(
         gaussians.means, gaussians.covariances, rows, counts.cumsum(), centres
     )

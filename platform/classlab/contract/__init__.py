@@ -20,6 +20,7 @@ from classlab.contract.kinds import (
     take,
 )
 from classlab.contract.reader import Reader
+from classlab.contract.sizes import check_sizes
 from classlab.contract.view import Scene, View
 from classlab.errors import UserError, unknown
 from classlab.registry import resolve
@@ -49,6 +50,7 @@ __all__ = [
     "Transformer",
     "UserError",
     "View",
+    "check_sizes",
     "checked",
     "facts_of",
     "resolve",

@@ -41,3 +41,10 @@ def test_an_extreme_value_is_bounded_and_moves_no_other():
 def test_robust_keeps_a_column_that_is_mostly_zero():
     column = np.array([0.0] * 30 + [1e-9, 1e-9, 1e9])[:, None]
     np.testing.assert_allclose(Robust().fit_transform(column)[-4:, 0], [0, 0.9487, 0.9487, 3], atol=1e-4)
+
+
+@pytest.mark.parametrize("scaler", [MinMax(), Standard(), Robust()], ids=str)
+@pytest.mark.parametrize("unit", [1e-20, 1e40])
+def test_units_do_not_matter(scaler, unit):
+    column = X[:, [1]]
+    np.testing.assert_allclose(scaler.fit_transform(column * unit), scaler.fit_transform(column), atol=1e-9)
