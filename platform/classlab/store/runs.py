@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 
 from classlab.store.database import transaction
 
-STANDING_TAG, ERROR_TAG, USER_TAG = "standing", "classlab.error", "mlflow.user"
+STANDING_TAG, USER_TAG = "standing", "mlflow.user"
+ERROR_TAG, METRIC_TAG = "classlab.error", "classlab.metric"
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from mlflow.entities import Dataset, DatasetInput, Metric, Param, RunTag, ViewTy
 
 from classlab.digest import digest
 from classlab.metrics import direction
-from classlab.store.runs import ERROR_TAG, Run
+from classlab.store.runs import ERROR_TAG, METRIC_TAG, Run
 
 _KEY_TAG = "classlab.key"
 _STATE_TAG = "classlab.synced"
@@ -50,7 +50,7 @@ class Experiment:
         for run in self.runs:
             key = self._key(run.key)
             if key not in self._present:
-                start, tags = run.milliseconds - _duration(run), {**run.tags, _KEY_TAG: key}
+                start, tags = run.milliseconds - _duration(run), _tags(run) | {_KEY_TAG: key}
                 self._present[key] = self.client.create_run(self.id, start, tags, run.name)
             found = self._present[key]
             is_current = found.data.tags.get(_STATE_TAG) == _state(run) and found.info.status == run.status
@@ -86,7 +86,7 @@ class Experiment:
 
     @property
     def _metric(self) -> str:
-        return self.runs[-1].tags.get("classlab.metric", "accuracy")
+        return self.runs[-1].tags.get(METRIC_TAG, "accuracy")
 
     @property
     def _state_tag(self) -> str:
@@ -119,13 +119,9 @@ class Experiment:
             self.client.delete_tag(run_id, ERROR_TAG)
         self.client.log_batch(
             run_id,
-            _points(run, found.data.metrics),
+            _points(run, found.data),
             [Param(k, v) for k, v in run.parameters.items() if k not in found.data.params],
-            [
-                RunTag(k, v)
-                for k, v in {**run.tags, _STATE_TAG: _state(run)}.items()
-                if found.data.tags.get(k) != v
-            ],
+            [RunTag(k, v) for k, v in _tags(run).items() if found.data.tags.get(k) != v],
         )
         if is_new or found.info.end_time != found.info.start_time + _duration(run):
             self.client.set_terminated(run_id, run.status, found.info.start_time + _duration(run))
@@ -137,6 +133,10 @@ def _view(metric: str) -> str:
     columns += ["attributes.`User`", "params.`dataset`", "tags.`standing`"]
     order = {"orderByKey": columns[0], "orderByAsc": direction(metric) < 0}
     return json.dumps({**order, "selectedColumns": columns})
+
+
+def _tags(run: Run) -> dict[str, str]:
+    return {**run.tags, _STATE_TAG: _state(run)}
 
 
 def _state(run: Run) -> str:
@@ -155,11 +155,11 @@ def _dataset(run: Run) -> Dataset:
     return Dataset(run.parameters["dataset"][:500], run.tags["classlab.data"][:8], kind, json.dumps(source))
 
 
-def _points(run: Run, present: dict[str, float]) -> list[Metric]:
+def _points(run: Run, logged: Any) -> list[Metric]:
     """MLflow shows a metric's latest point and deletes none, so NaN takes a score from a former winner."""
-    now = int(time.time() * 1000)
-    withdrawn = [name for name, v in present.items() if name.endswith("_corrected") and not math.isnan(v)]
-    wanted = dict.fromkeys(withdrawn, math.nan) | dict(run.metrics)
+    now, present, wanted = int(time.time() * 1000), logged.metrics, dict(run.metrics)
+    if (corrected := f"{logged.tags.get(METRIC_TAG)}_corrected") in present:
+        wanted.setdefault(corrected, math.nan)
     points = [Metric(name, value, now, 0) for name, value in wanted.items() if present.get(name) != value]
     for name in run.by_split.keys() - present.keys():
         points += [

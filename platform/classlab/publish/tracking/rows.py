@@ -15,7 +15,7 @@ from classlab import metrics
 from classlab.analysis import Analysis, wording
 from classlab.digest import digest
 from classlab.publish.tracking.address import without_password
-from classlab.store.runs import ERROR_TAG, STANDING_TAG, USER_TAG, Run
+from classlab.store.runs import ERROR_TAG, METRIC_TAG, STANDING_TAG, USER_TAG, Run
 from classlab.store.stored import Block, Row, StoredStudy
 from classlab.study.tracking import Tracking
 
@@ -119,7 +119,7 @@ def _tags(study: StoredStudy, line: Mapping[Any, Any]) -> dict[str, Any]:
         STANDING_TAG: line["standing"],
         "score": _score(study.metric, line),
         "mlflow.source.name": "classlab",
-        "classlab.metric": study.metric,
+        METRIC_TAG: study.metric,
         "classlab.version": study.provenance["versions"]["classlab"],
         "classlab.data": study.provenance["data"][line["dataset"]],
         **({} if line["status"] == "ok" else {ERROR_TAG: line["error"]}),
