@@ -106,8 +106,3 @@ def automatic(class_counts: Iterable[Iterable[int]]) -> str:
     """What `auto` comes to, from each data set's class sizes: balanced accuracy if any is far from equal."""
     unequal = any(max(counts) >= UNEQUAL_SHARE * sum(counts) for counts in map(list, class_counts))
     return "balanced_accuracy" if unequal else "accuracy"
-
-
-def direction(metric: str) -> int:
-    """1 if more is better, −1 if less is."""
-    return METRICS[metric].sign

@@ -1,5 +1,7 @@
 """`${...}` in a config. Resolved values may be secrets, so they are used but never stored."""
 
+import os
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -49,6 +51,15 @@ def resolved(config: Config) -> Config:
         parent[keys[-1]] = MISSING
     result: Config = _replaced(config, values)
     return result
+
+
+def concealed(text: str, config: Config) -> str:
+    """A library's message, less the variables that it may quote. A value under 4 characters is no secret."""
+    for _, written in interpolations(config):
+        for name in re.findall(r"oc\.env:\s*['\"]?(\w+)", written):
+            if len(value := os.environ.get(name, "")) >= 4:
+                text = text.replace(value, f"${{oc.env:{name}}}")
+    return text
 
 
 def _replaced(node: Any, values: Mapping[Keys, Any], keys: Keys = ()) -> Any:

@@ -1,5 +1,6 @@
 import getpass
 import math
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -11,6 +12,7 @@ import classlab
 from classlab.publish.tracking import rows
 from classlab.publish.tracking.tracker import Tracker
 from classlab.study.compose import Request
+from classlab.study.interpolation import concealed
 from classlab.study.study import studies
 
 ROOT = Path(__file__).parents[3]
@@ -128,6 +130,27 @@ def test_a_secret_reaches_no_part_of_the_store(run, runs, out, tmp_path, monkeyp
     assert found.data.params["dataset.target"] == "species"
     files = [out / "mlflow.db", *(out / "mlflow.artifacts").rglob("*.*")]
     assert not [path for path in files if b"hunter2" in path.read_bytes()]
+
+
+def test_a_message_that_quotes_a_secret_gets_its_name_instead(monkeypatch):
+    monkeypatch.setenv("SECRET", "hunter2")
+    config = {"method": {"m": {"step": {"key": "id-${oc.env:SECRET,none}", "unset": "${oc.env:NO_SUCH,1}"}}}}
+    assert concealed("Got 'id-hunter2'.", config) == "Got 'id-${oc.env:SECRET}'."
+
+
+def test_runs_are_stored_with_the_sql_of_sqlite_3_26(run, monkeypatch):
+    statements, connect = [], sqlite3.connect
+
+    def traced(path, *arguments, **options):
+        connection = connect(path, *arguments, **options)
+        if Path(path).name == "record.db":
+            connection.set_trace_callback(statements.append)
+        return connection
+
+    monkeypatch.setattr(sqlite3, "connect", traced)
+    run("method=lda")
+    assert any(statement.startswith("INSERT INTO runs") for statement in statements)
+    assert not [s for s in statements if re.search(r"ON CONFLICT DO UPDATE|\bjson_\w+\(|\bRETURNING\b", s)]
 
 
 @pytest.mark.parametrize(

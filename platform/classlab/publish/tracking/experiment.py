@@ -13,7 +13,7 @@ from mlflow import MlflowClient
 from mlflow.entities import Dataset, DatasetInput, Metric, Param, RunTag, ViewType
 
 from classlab.digest import digest
-from classlab.metrics import direction
+from classlab.metrics import METRICS
 from classlab.store.runs import ERROR_TAG, METRIC_TAG, Run
 
 _KEY_TAG = "classlab.key"
@@ -131,7 +131,7 @@ def _view(metric: str) -> str:
     """MLflow's own list of runs shows no metric. Its wide `Dataset` column would push ours out of sight."""
     columns = [f"metrics.`{metric}`", f"metrics.`{metric}_corrected`"]
     columns += ["attributes.`User`", "params.`dataset`", "tags.`standing`"]
-    order = {"orderByKey": columns[0], "orderByAsc": direction(metric) < 0}
+    order = {"orderByKey": columns[0], "orderByAsc": METRICS[metric].sign < 0}
     return json.dumps({**order, "selectedColumns": columns})
 
 

@@ -11,9 +11,9 @@ from typing import Any
 
 import yaml
 
-from classlab import metrics
 from classlab.analysis import Analysis, wording
 from classlab.digest import digest
+from classlab.metrics import METRICS
 from classlab.publish.tracking.address import without_password
 from classlab.store.runs import ERROR_TAG, METRIC_TAG, STANDING_TAG, USER_TAG, Run
 from classlab.store.stored import Block, Row, StoredStudy
@@ -37,18 +37,19 @@ def runs_of(study: StoredStudy, analysis: Analysis, version: int, known: set[str
     """A run a row. The report goes with each winner, and the best that are not among the `known` keys."""
     pairs = [(block, row) for block in study.blocks for row in block.rows]
     summary = analysis.summary.to_dict("records")
-    merit = (metrics.direction(study.metric) * analysis.summary[study.metric]).fillna(-math.inf).tolist()
+    merit = (METRICS[study.metric].sign * analysis.summary[study.metric]).fillna(-math.inf).tolist()
     new = [index for index, pair in enumerate(pairs) if run_key(*pair) not in known]
     with_report = set(sorted(new, key=lambda index: -merit[index])[:MOST_RUNS_WITH_REPORT])
     by_split = {name: analysis.scores[name].to_numpy() for name in ("accuracy", study.metric)}
     places = analysis.scores.groupby(list(_KEYS), sort=False).indices
-    winners = {(v.dataset, v.best, v.train_fraction): v.best_score_corrected for v in analysis.verdicts}
+    corrected = {(v.dataset, v.chosen, v.train_fraction): v.best_score_corrected for v in analysis.verdicts}
+    winners = {(v.dataset, v.best, v.train_fraction) for v in analysis.verdicts} | corrected.keys()
     config = yaml.safe_load(study.config)
     tracking, user = Tracking.of(config), _user()
     runs = []
     for index, ((block, row), line) in enumerate(zip(pairs, summary, strict=True)):
         place, is_ok = (block.dataset, row.method, block.train_fraction), line["status"] == "ok"
-        scores = line | {f"{study.metric}_corrected": winners.get(place)}
+        scores = line | {f"{study.metric}_corrected": corrected.get(place)}
         settings = (*_KEYS, "n_splits", *study.methods[row.method].swept)
         numbers = {str(k): v for k, v in scores.items() if k not in settings and _is_number(v)}
         splits = places[place][:_MOST_SPLITS]
@@ -129,7 +130,7 @@ def _tags(study: StoredStudy, line: Mapping[Any, Any]) -> dict[str, Any]:
 def _score(metric: str, line: Mapping[Any, Any]) -> str:
     """In words, since a run's page shows its tags before its metrics."""
     figures = {
-        wording.METRIC_NAMES[metric]: line[metric],
+        METRICS[metric].title: line[metric],
         "corrected": line[f"{metric}_corrected"],
     }
     return ", ".join(f"{what} {wording.score(metric, v)}" for what, v in figures.items() if _is_number(v))
