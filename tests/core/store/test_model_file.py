@@ -34,7 +34,7 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler, minmax_sc
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils import all_estimators
 
-from classlab import UserError, create
+from classlab import UserError, create, method
 from classlab.store.model_file import FORMAT, dumps, is_model, loads, obstacle, read_model, write_model
 
 WINE, CULTIVARS = load_wine(return_X_y=True)
@@ -45,8 +45,8 @@ pytestmark = pytest.mark.filterwarnings("ignore")
 
 
 def answer(fitted):
-    method = next(m for m in ("predict_proba", "transform", "predict") if hasattr(fitted, m))
-    result = getattr(fitted, method)(X)
+    name = next(m for m in ("predict_proba", "transform", "predict") if hasattr(fitted, m))
+    result = getattr(fitted, name)(X)
     return result.toarray() if sparse.issparse(result) else result
 
 
@@ -102,6 +102,7 @@ def test_every_default_estimator_of_scikit_learn_that_runs_is_saved():
         RandomizedSearchCV(LogisticRegression(), {"C": stats.loguniform(0.1, 10)}, n_iter=2, cv=2),
         CalibratedClassifierCV(GaussianNB(), method="isotonic", cv=2),
         StackingClassifier([("a", GaussianNB()), ("b", create("lda"))], cv=2),
+        CalibratedClassifierCV(method({"standard": {}, "knn": {"k": {"tune": [1, 3]}}}, inner_folds=2), cv=2),
         RFE(LogisticRegression(class_weight={0: 2, 1: 1, 2: 1})),
         OneVsOneClassifier(DecisionTreeClassifier(random_state=np.random.RandomState(0))),
         BaggingClassifier(max_features=0.5, n_estimators=2),
@@ -170,6 +171,12 @@ def test_plain_values_come_back_as_they_were():
     assert (back, list(map(type, back))) == (values, list(map(type, values)))
     assert (first is second, first.flags.f_contiguous, first.flags.writeable) == (True, True, True)
     assert ragged.tolist() == [[1], [2, 3]]
+
+
+def test_the_same_estimator_gives_the_same_bytes_at_any_time(monkeypatch):
+    before = dumps(create("lda").fit(X, y))
+    monkeypatch.setattr("time.time", lambda: 2e9)
+    assert dumps(create("lda").fit(X, y)) == before
 
 
 class FromANotebook(GaussianNB):

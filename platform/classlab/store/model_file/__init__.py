@@ -81,8 +81,10 @@ def _write(target: Path | BytesIO, header: Mapping[str, Any], fitted: Any) -> No
         raise UserError(f"The method cannot be saved, since it holds {error}. {_WHAT_IS_DATA}.") from error
     header = {"format": FORMAT, **header, "libraries": trust.library_versions(encoder.packages)}
     with ZipFile(target, "w", ZIP_DEFLATED, compresslevel=1) as file:
-        file.writestr(_HEADER, json.dumps(header, indent=2, ensure_ascii=False))
-        file.writestr(_STATE, json.dumps(state))
+        texts = {_HEADER: json.dumps(header, indent=2, ensure_ascii=False), _STATE: json.dumps(state)}
+        for name, text in texts.items():
+            with file.open(name, "w") as member:  # Unlike `writestr`, this stamps no time on the member.
+                member.write(text.encode())
         for name, array in encoder.arrays.values():
             with file.open(name, "w", force_zip64=True) as member:
                 np.save(member, array, allow_pickle=False)

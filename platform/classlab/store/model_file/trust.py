@@ -23,7 +23,13 @@ _LIBRARIES = {
     **{name: name for name in ("aeon", "catboost", "lightgbm", "xgboost")},
 }
 """Packages whose estimators are trusted, with the names that pip knows them by."""
-_CORE = ("classlab.contract.", "classlab.fit.", "classlab.records.")
+_CORE = (
+    "classlab.contract.",
+    "classlab.data.reading.Reading",
+    "classlab.estimator.",
+    "classlab.fit.",
+    "classlab.records.",
+)
 _BARRED = {"__main__", "conftest", "tests", "testing", "externals", "_mocking"}
 """Parts of a module's name."""
 
