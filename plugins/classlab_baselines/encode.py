@@ -1,7 +1,7 @@
 """Frames with categories and gaps -> tables of finite numbers."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, ClassVar
 
@@ -77,6 +77,12 @@ def _targets(y: Any, n_cases: int) -> Floats:
     return targets
 
 
+def _columns_to_mark(frame: pd.DataFrame, min_gaps: int | None) -> list[int]:
+    n_gaps = frame.isna().to_numpy().sum(axis=0)
+    columns: list[int] = np.flatnonzero((n_gaps >= (min_gaps or np.inf)) & (n_gaps < len(frame))).tolist()
+    return columns if len(columns) <= len(frame) else []
+
+
 class Encode(Transformer):
     """Turn a frame's categories, gaps and times into numbers.
 
@@ -89,7 +95,8 @@ class Encode(Transformer):
         frequency. Only its categories with at least 1 / max_levels of the cases also get a column of 0 and
         1. `fit_transform` encodes each training case from other cases' labels, never its own.
     min_gaps: a column with at least this many gaps in training also gets a feature that marks them, and its
-        gaps belong to no category. With null, no column does.
+        gaps belong to no category. With null, no column does. Nor does any if such columns outnumber the
+        cases, where the marks would drown the values in noise.
     """
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {
@@ -118,7 +125,8 @@ class Encode(Transformer):
         widths = [
             n if n <= self.max_levels else self.max_levels + shape.n_classes + 1 for n in shape.n_levels
         ]
-        return replace(shape, n_features=shape.n_features - len(widths) + sum(widths), n_levels=())
+        n_marks = min(shape.n_gapped, shape.n_cases) if self.min_gaps else 0
+        return Shape(shape.n_cases, shape.n_classes, shape.n_features - len(widths) + sum(widths) + n_marks)
 
     def memory(self, shape: Shape) -> int:
         return 8 * shape.n_cases * (self.output_shape(shape).n_features + 2 * shape.n_features)
@@ -146,10 +154,7 @@ class Encode(Transformer):
         self.columns_ = [str(name) for name in X.columns.tolist()]
         self.numeric_ = np.flatnonzero(numeric)
         self.medians_ = medians(_numbers(X, self.numeric_))
-        n_gaps = X.isna().to_numpy().sum(axis=0)
-        self.marked_: list[int] = np.flatnonzero(
-            (n_gaps >= (self.min_gaps or np.inf)) & (n_gaps < len(X))
-        ).tolist()
+        self.marked_ = _columns_to_mark(X, self.min_gaps)
         self.levels_: list[Levels] = []
         self.tallies_: list[Tally] = []
         for column in np.flatnonzero(~numeric).tolist():

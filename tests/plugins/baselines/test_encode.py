@@ -119,12 +119,17 @@ def test_gaps_that_tell_the_class_are_kept():
         assert Encode().fit_transform(pd.DataFrame({"test": column}))[:, -1].tolist() == y.tolist()
 
 
+def test_gaps_all_over_a_wide_table_are_only_filled():
+    X = np.where(np.random.default_rng(0).random((20, 50)) < 0.5, np.nan, 1)
+    assert Encode().fit_transform(X).shape == X.shape
+
+
 @pytest.mark.parametrize("n_levels", [3, 90, 400])
 def test_its_width_is_foreseen(n_levels):
     frame, y = postcodes(1000, n_levels, signal=0)
-    frame["age"] = 1.0
+    frame["age"] = np.where(y, 1, np.nan)
     foreseen = Encode().output_shape(Shape.of(frame, 2)).n_features
-    assert Encode().fit_transform(frame, y).shape[1] <= foreseen <= min(n_levels + 1, 104)
+    assert Encode().fit_transform(frame, y).shape[1] <= foreseen <= min(n_levels + 2, 105)
 
 
 def test_a_column_keeps_its_training_meaning_whatever_type_it_comes_in():
