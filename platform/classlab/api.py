@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from classlab.model import Model
     from classlab.workflow.results import Results
 
+_STUDY_KEYWORDS = ("method", "protocol", "metric", "positive", "decision", "budget", "published")
+
 
 def load(source: Any, y: Any = None, /, **options: Any) -> "Dataset":
     """A data set, with `.X` and `.y`: a shipped name, a file, a DataFrame, or cases and their labels.
@@ -53,7 +55,8 @@ def _entry_of(source: Any, y: Any = None) -> dict[str, Any]:
 def method(steps: Any, /, **settings: Any) -> "TunedMethod":
     """A whole method as a scikit-learn estimator that tunes itself: a shipped name, steps, or a pipeline.
 
-    The settings are `metric`, `inner_folds`, `trials`, `seed`, and `cv` for inner folds of your own.
+    The settings are `metric`, `positive`, `decision`, `inner_folds`, `trials`, `seed`, and `cv` for inner
+    folds of your own.
     """
     from classlab.estimator import TunedMethod
 
@@ -83,12 +86,16 @@ def run(
 
     `arguments` are overrides such as `"method=scrc"`, and at most one study: a YAML file, or a mapping in
     which a method or a step may be an estimator. `data` is a file, a DataFrame, `(X, y)` or what `load`
-    returned; further keywords, such as `target`, say how to read it.
+    returned; further keywords, such as `target`, say how to read it. The keys `method`, `protocol`,
+    `metric`, `positive`, `decision`, `budget` and `published` may be keywords too.
     """
     from classlab.publish.tracking.tracker import Tracker
 
+    settings = {key: reading.pop(key) for key in _STUDY_KEYWORDS if key in reading}
     entry = ({} if data is None else _entry_of(data)) | reading
-    request = Request.of(arguments, entry, tuple(map(Path, config_dirs)), multirun)
+    request = replace(
+        Request.of(arguments, entry, tuple(map(Path, config_dirs)), multirun), settings=settings
+    )
     if isinstance(request.study, Mapping) and isinstance(named := request.study.get("dataset"), Mapping):
         given = {name: v if isinstance(v, Mapping) else _entry_of(v) for name, v in named.items()}
         request = replace(request, study={**request.study, "dataset": given})

@@ -1,6 +1,6 @@
 """A whole method as one scikit-learn estimator, which tunes itself on whatever it is fitted to."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from importlib.metadata import version
 from os import PathLike
 from typing import Any, Self
@@ -32,7 +32,7 @@ from classlab.study.suite import Suite
 def _has_decision_function(self: "TunedMethod") -> bool:
     """Only where the classifier's own labels stand does the sign of its decision function give them."""
     method = self._method()
-    keeps_labels = self.metric == "accuracy" and not method.tune_by and not method.is_blend
+    keeps_labels = self.metric == "accuracy" and not (self.decision or method.tune_by or method.is_blend)
     return keeps_labels and hasattr(method.specs[-1].build(), "decision_function")
 
 
@@ -50,6 +50,8 @@ class TunedMethod(ClassifierMixin, BaseEstimator):
         trials: int = 30,
         seed: int = 0,
         cv: Iterable[tuple[Sequence[int], Sequence[int]]] | None = None,
+        positive: Any = None,
+        decision: Mapping[str, Any] | None = None,
     ) -> None:
         self.steps = steps
         self.metric = metric
@@ -57,6 +59,8 @@ class TunedMethod(ClassifierMixin, BaseEstimator):
         self.trials = trials
         self.seed = seed
         self.cv = cv
+        self.positive = positive
+        self.decision = decision
 
     def _method(self) -> Method:
         return parse_method("steps", self.steps)
@@ -96,9 +100,9 @@ class TunedMethod(ClassifierMixin, BaseEstimator):
         splitter = Splitter(
             dataset.codes, None if groups is None else np.unique(groups, return_inverse=True)[1]
         )
-        runner = Runner(
-            Workload(dataset, {}, splitter, self.seed, Tuning(metric, self.inner_folds, self.trials))
-        )
+        tuning = Tuning(metric, self.inner_folds, self.trials, self.positive, self.decision or {})
+        tuning = tuning.on("y", dataset.classes.astype(str).tolist(), np.bincount(dataset.codes).tolist())
+        runner = Runner(Workload(dataset, {}, splitter, self.seed, tuning))
         trained = runner.on_all(method, [Split(np.asarray(a), np.asarray(b)) for a, b in self.cv or ()])
         self.classes_, self.fitted_, self.tuned_ = dataset.classes, trained.fitted, dict(trained.choice.tuned)
         self.steps_, self.reading_ = list(trained.fitted.steps), _reading(X, names, kind)

@@ -1,5 +1,6 @@
 """`classlab fit`."""
 
+import sys
 from argparse import Namespace
 
 from classlab.errors import UserError
@@ -25,12 +26,18 @@ def main(options: Namespace) -> int:
         block, row = pick(stored, options.dataset, options.method)
         tracker.send("add_runs", current=name)
         tracker.send("add_reports")
-        model = final_model(stored, block.dataset, row.method)
+        model = final_model(stored, block.dataset, row.method, options.with_test)
         options.to.parent.mkdir(parents=True, exist_ok=True)
         model.save(options.to)
         tuned = "".join(f", {key} = {value}" for key, value in model.provenance["tuned"].items())
-        what = f"{row.method}, fitted to all {model.provenance['n_cases']:,} cases of {block.dataset}{tuned}"
-        print(printable(f"Saved {options.to}: {what}."), flush=True)
+        n_cases, n_all = model.provenance["n_cases"], len(stored.datasets[block.dataset].y)
+        cases = f"all {n_cases:,} cases" if n_cases == n_all else f"the {n_cases:,} training cases"
+        print(printable(f"Saved {options.to}: {row.method}, fitted to {cases} of {block.dataset}{tuned}."))
+        if (threshold := model.provenance["threshold"]) not in (None, 0.5):
+            print(
+                printable(f"It says {model.provenance['positive']} from a probability of {threshold:.3g} up.")
+            )
+        sys.stdout.flush()
         tracker.send(
             "add_model",
             study=name,

@@ -116,8 +116,9 @@ def _reproduce_options(parser: Parser) -> None:
 def _fit_options(parser: Parser) -> None:
     _stored_options(parser)
     parser.add_argument("--to", type=user_path, required=True, metavar="MODEL", help="the file to write")
-    parser.add_argument("--method", metavar="M", help="default: the best")
+    parser.add_argument("--method", metavar="M", help="default: the verdict's choice")
     parser.add_argument("--dataset", metavar="D", help="needed if the study has several")
+    parser.add_argument("--with-test", action="store_true", help="train on the data's own test part too")
 
 
 def _predict_options(parser: Parser) -> None:

@@ -13,6 +13,9 @@ from sklearn.utils import get_tags
 from classlab.contract.kinds import Gaussians, Systems
 
 Law = Literal["symmetry", "identity", "triangle"]
+_UNSUPERVISED = tuple(
+    f"sklearn.{module}" for module in ("preprocessing", "decomposition", "impute", "kernel_approximation")
+)
 
 
 @dataclass(frozen=True)
@@ -59,8 +62,8 @@ def facts_of(component: Any) -> Facts:
         return Facts()
     usual = get_tags(component)
     takes = "series" if usual.input_tags.three_d_array and not usual.input_tags.two_d_array else "table"
-    # Outside scikit-learn, many a transformer learns from labels and does not say so.
-    is_vouched_for = type(component).__module__.startswith("sklearn.")
+    # Many a transformer learns from labels and does not say that it needs them, SelectKBest among them.
+    is_vouched_for = type(component).__module__.startswith(_UNSUPERVISED)
     return Facts(takes, supervised=usual.target_tags.required or not is_vouched_for)
 
 

@@ -55,7 +55,7 @@ def calibrate(scores: Floats, truth: Integers, priors: Floats | None, example: F
 def _logits(scores: Floats, floor: float | None) -> Floats:
     if floor is None:
         return np.minimum(scores, 1e100)
-    return np.where(np.isneginf(scores), -np.inf, np.log(np.maximum(scores, 0) + floor))
+    return np.where(np.isneginf(scores), -np.inf, np.log(np.maximum(scores, 1e-300) + floor))
 
 
 def _softmax(logits: Floats) -> Floats:

@@ -37,7 +37,10 @@ class FittedMethod:
     def answer_last(self, X: Any) -> Answers:
         """`answer`, from what the classifier is given."""
         given = answers(self.steps[-1][1], X, self.labels)
-        return given if self.decision is None else self.decision.applied(given)
+        if self.decision is not None:
+            return self.decision.applied(given)
+        has_probabilities = hasattr(classifier := self.steps[-1][1], "predict_proba")
+        return Answers(given.predictions, classifier.predict_proba(X)) if has_probabilities else given
 
 
 def input_for(takes: str, X: Any, columns: Sequence[str]) -> Any:

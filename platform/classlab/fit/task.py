@@ -79,14 +79,14 @@ class Runner:
         except (Exception, SystemExit) as error:
             return Failure(f"{type(error).__name__}: {error}", traceback.format_exc())
 
-    def on_all(self, method: Method, folds: Sequence[Split] = ()) -> Trained:
-        """The method fitted to every case, for new ones."""
+    def on_all(self, method: Method, folds: Sequence[Split] = (), n_cases: int | None = None) -> Trained:
+        """The method fitted to every case, or to the first `n_cases`, for new ones."""
         cache, tuning = self._cache(method), self.workload.tuning
-        everything = Split(np.arange(len(cache.codes)), np.arange(0))
+        everything = Split(np.arange(n_cases or len(cache.codes)), np.arange(0))
         with config_context(skip_parameter_validation=True):
             if not method.members:
                 return train(cache, method, everything, tuning, folds)
-            members = [self.on_all(member, folds) for member in method.members.values()]
+            members = [self.on_all(member, folds, n_cases) for member in method.members.values()]
             trained = blend(cache, method, everything, tuning, [member.held_out for member in members], [])
         return replace(trained, fitted=replace(trained.fitted, members=[member.fitted for member in members]))
 

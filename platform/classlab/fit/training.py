@@ -3,17 +3,18 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from classlab.contract import Floats, Split, take
 from classlab.fit.answers import answers
 from classlab.fit.calibration import Calibration
-from classlab.fit.decision import Decision, decide
+from classlab.fit.decision import Decision, Rule
 from classlab.fit.fitted import FittedMethod, among
 from classlab.fit.held_out import Inner
 from classlab.fit.steps import Stage, StepCache, Timings, timed
-from classlab.fit.tuning import Choice, choose
+from classlab.fit.tuning import Choice, choose, rule_of
 from classlab.study.method import Method
 from classlab.study.study import Tuning
 
@@ -51,22 +52,27 @@ def train(
     if held_out is None:
         held_out = _cross_validated(inner, choice) if own_scores is None else own_scores
     with timed(inner.timings):
-        if (
-            choice.specs[-1].facts.takes == "any"
-        ):  # It never looks at a case, so its shares stand as they are.
-            decision = Decision(Calibration(1.0, np.zeros(len(labels)), 1e-12))
-        else:
-            is_unscored = not (held_out[np.arange(len(held_out)), inner.truth] > -np.inf).any()
-            example = (
-                answers(classifier, take(stage.train, np.arange(1)), labels).scores
-                if is_unscored
-                else held_out
-            )
-            keeps_labels = tuning.metric == "accuracy" == (method.tune_by or "accuracy")
-            decision = decide(held_out, inner.truth, tuning.metric, keeps_labels, example)
+        decision = _decision(
+            rule_of(method, tuning, cache.classes), classifier, choice, stage, inner, held_out
+        )
         probabilities = decision.calibration.probabilities(held_out)
     fitted = FittedMethod(list(zip(method.steps, (*stage.fitted, classifier), strict=True)), labels, decision)
     return Trained(fitted, choice, stage, probabilities, inner.timings | stage.fit_timings)
+
+
+def _decision(
+    rule: Rule, classifier: Any, choice: Choice, stage: Stage, inner: Inner, held_out: Floats
+) -> Decision:
+    def example() -> Floats:
+        labels = inner.cache.labels(choice.specs[-1], stage.codes)
+        return answers(classifier, take(stage.train, np.arange(1)), labels).scores
+
+    if choice.specs[-1].facts.takes == "any":  # It never looks at a case, so its shares stand as they are.
+        as_given = Calibration(1.0, np.zeros(len(rule.classes)), 0.0)
+        shares = as_given.probabilities(example()).repeat(len(inner.truth), axis=0)
+        return Decision(as_given, rule.weights(shares, inner.truth, shares[0]) if rule.target else None)
+    is_scored = (held_out[np.arange(len(held_out)), inner.truth] > -np.inf).any()
+    return rule.learn(held_out, inner.truth, held_out if is_scored else example())
 
 
 def _cross_validated(inner: Inner, choice: Choice) -> Floats:

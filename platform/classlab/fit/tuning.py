@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from classlab import registry
-from classlab.contract import Floats, Integers, Interval, Shape, Split
+from classlab.contract import Floats, Integers, Interval, Labels, Shape, Split
 from classlab.digest import digest
 from classlab.fit.answers import Answers
-from classlab.fit.decision import decide
+from classlab.fit.decision import Rule
 from classlab.fit.held_out import Inner, holds_out
 from classlab.fit.steps import Specs, StepCache
 from classlab.metrics import METRICS
@@ -40,11 +40,20 @@ class Choice:
     """The chosen setting's scores of the training cases."""
 
 
+def rule_of(method: Method, tuning: Tuning, classes: Labels) -> Rule:
+    """How the study wants this method's labels decided."""
+    keeps_labels = tuning.metric == "accuracy" == (method.tune_by or "accuracy") and not tuning.decision
+    return Rule(classes, tuning.metric, tuning.decision, tuning.positive, keeps_labels)
+
+
 def choose(inner: Inner, method: Method, tuning: Tuning) -> Choice:
     """The setting with the best mean score over the inner folds; the earliest, in a tie."""
     if not method.is_tuned:
         return Choice(method.specs)
-    search = _Search(inner, method.specs, method.tune_by or tuning.metric)
+    rule = rule_of(method, tuning, inner.cache.classes)
+    if method.tune_by:
+        rule = Rule(rule.classes, method.tune_by, keeps_labels=method.tune_by == "accuracy")
+    search = _Search(inner, method.specs, rule)
     grids, ranges = _spaces(inner.cache, method.specs, inner.outer)
     grid = [dict(zip(grids, values, strict=True)) for values in product(*grids.values())]
     if ranges:
@@ -127,8 +136,8 @@ def _draw(
 class _Search:
     """Scores settings on the inner folds; more is better. One that raises on any fold scores −∞."""
 
-    def __init__(self, inner: Inner, specs: Specs, metric: str) -> None:
-        self.inner, self.specs, self.metric = inner, specs, metric
+    def __init__(self, inner: Inner, specs: Specs, rule: Rule) -> None:
+        self.inner, self.specs, self.rule = inner, specs, rule
         self.settings: list[Setting] = []
         self.scores = np.zeros(0)
         self.held_out: dict[int, Floats] = {}
@@ -199,10 +208,10 @@ class _Search:
         return inner.of_folds(specs)
 
     def _judged(self, predictions: list[Integers], held_out: Floats) -> Floats:
-        """Under accuracy a classifier's labels stand. Any other metric sees each setting after its decision."""
-        judge, truth, folds = METRICS[self.metric], self.inner.truth, self.inner.folds
-        if self.metric != "accuracy" and folds:
-            decisions = ((decide(one, truth, self.metric, False, one), one) for one in held_out)
+        """Each setting is judged after its own calibration and decision, unless its labels stand."""
+        judge, truth, folds = METRICS[self.rule.metric], self.inner.truth, self.inner.folds
+        if not self.rule.keeps_labels and folds:
+            decisions = ((self.rule.learn(one, truth, one), one) for one in held_out)
             decided = [decision.applied(Answers(truth, one)) for decision, one in decisions]
             predictions = [np.stack([one.predictions[fold.test] for one in decided]) for fold in folds]
         table = np.zeros((len(folds), len(held_out)))

@@ -64,7 +64,7 @@ def _recipes(planned: DatasetPlan, plan: Plan) -> dict[str, Any]:
     """All that `fit` needs to make each method again."""
     protocol = plan.study.protocol
     return {
-        "tuning": vars(plan.tuning),
+        "tuning": vars(planned.workload.tuning),
         "in_time": protocol and protocol.in_time,
         "methods": {name: stored_recipe(recipe) for name, recipe in planned.shown.items()},
         "members": {

@@ -9,7 +9,7 @@ from classlab.study import chain
 from classlab.study.library import Library
 from classlab.study.method import Method, parse_method
 from classlab.study.study import Recipe
-from classlab.study.suite import Suite, members_of, shipped
+from classlab.study.suite import Suite, members_of
 
 
 @dataclass
@@ -55,7 +55,7 @@ class Lineup:
         methods = {}
         for name in names:
             try:
-                methods[name] = (recipe := shipped(name, self.library)), self.method(name, recipe)
+                methods[name] = (recipe := self.suite.recipe(name, self.library)), self.method(name, recipe)
             except UserError as error:
                 self.left_out[name] = str(error).rstrip(".")
         return methods

@@ -14,6 +14,7 @@ from classlab.errors import UserError
 from classlab.execute.machine import check_memory
 from classlab.fit.task import Workload, views_of
 from classlab.fit.training import inner_folds
+from classlab.plan.budget import within
 from classlab.plan.fits import DatasetPlan, Plan
 from classlab.plan.methods import Lineup
 from classlab.sources import FITTING_CODE, Sources, package_of
@@ -59,11 +60,17 @@ class _Planner:
         self.notes: list[str] = []
         self.sources = Sources()
         self.modules = set(FITTING_CODE)
+        self.suites: dict[str, Suite] = {}
         self.n_fits = 0
         self.nonce = uuid4().hex
 
     def dataset_plan(self, name: str, dataset: Dataset) -> DatasetPlan:
         protocol = self.study.protocol or default_protocol(dataset)
+        self.suites[name] = Suite.of(dataset.kind, dataset.shape, self.study.library)
+        if self.study.budget is not None:
+            sized = within(self.study, dataset, name, protocol)
+            self.suites[name], protocol = sized.suite, sized.protocol
+            self.notes.append(sized.note)
         n_splits = protocol.repeats * max(protocol.folds, len(protocol.train_fractions))
         self._count(n_splits * max(1, len(self.study.recipes)), is_counted=False)
         splits = splits_of(name, dataset, protocol, self.study.seed)
@@ -104,8 +111,9 @@ class _Planner:
             if self.is_local:
                 check_memory(key, name, chain.memory_need(method, shape))
 
-        suite = Suite.of(dataset.kind, dataset.shape, self.study.library)
-        return Lineup(name, dataset.kind, shape, suite, self.study.library, self.study.recipes, admit)
+        return Lineup(
+            name, dataset.kind, shape, self.suites[name], self.study.library, self.study.recipes, admit
+        )
 
     def _planned(
         self,
@@ -120,16 +128,16 @@ class _Planner:
         for key, (_, blend) in shown.items():
             methods |= {f"{key} > {member}": method for member, method in blend.members.items()}
         fingerprint = data_fingerprint(dataset)
+        tuning = self.tuning.on(name, dataset.classes.tolist(), np.bincount(dataset.codes).tolist())
+        data_key = [fingerprint, protocol.in_time, tuning.decision and [tuning.decision, tuning.positive]]
         return DatasetPlan(
             name=name,
             fingerprint=fingerprint,
-            workload=Workload(dataset, methods, Splitter.of(dataset, protocol), self.study.seed, self.tuning),
+            workload=Workload(dataset, methods, Splitter.of(dataset, protocol), self.study.seed, tuning),
             splits=splits,
             shown={key: recipe for key, (recipe, _) in shown.items()},
             members=lineup.members,
-            method_keys={
-                key: self._key(method, [fingerprint, protocol.in_time]) for key, method in methods.items()
-            },
+            method_keys={key: self._key(method, data_key) for key, method in methods.items()},
             views={key: self._views(method) for key, method in methods.items()},
             memory=max(chain.memory_need(method, lineup.shape) for method in methods.values()),
         )

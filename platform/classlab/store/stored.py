@@ -4,8 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from classlab.contract import Dataset, Integers, Split
 from classlab.records import Failure, Fit
+from classlab.study.study import Tuning
 
 
 @dataclass(frozen=True)
@@ -76,3 +79,10 @@ class StoredStudy:
     metric_is_automatic: bool = False
     recipes: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """For each data set, all that `fit` needs to make its methods again. Format 1 has none."""
+
+    def tuning(self, dataset: str) -> Tuning:
+        """The metric, the positive class and the decision that a data set was scored with."""
+        if dataset in self.recipes:
+            return Tuning(**self.recipes[dataset]["tuning"])
+        data = self.datasets[dataset]
+        return Tuning(self.metric, 5, 30).on(dataset, data.classes.tolist(), np.bincount(data.codes).tolist())

@@ -25,6 +25,8 @@ class Request:
     """`--data` and its options, as an entry of the `dataset` group."""
     config_dirs: Sequence[Path] = ()
     multirun: bool = False
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    """Overrides whose values need no parsing."""
 
     @classmethod
     def of(

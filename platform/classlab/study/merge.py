@@ -11,9 +11,9 @@ from classlab.study.overrides import refuse_hydra_key
 
 Config = dict[str, Any]
 
-SETTINGS = ("name", "seed", "metric", "inner_folds", "trials", "timeout", "claims")
+SETTINGS = ("name", "seed", "metric", "positive", "inner_folds", "trials", "timeout", "budget", "claims")
 # How many levels below each key merge. Deeper values, such as a step's parameters, are replaced whole.
-_MERGED_LEVELS = {"dataset": 2, "method": 3, "protocol": 1, "sweep": 1, "mlflow": 2}
+_MERGED_LEVELS = {"dataset": 2, "method": 3, "protocol": 1, "sweep": 1, "decision": 1, "mlflow": 2}
 _PATH_KEYS = ("path", "test_path")
 
 

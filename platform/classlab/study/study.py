@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from classlab import metrics
 from classlab.errors import UserError, unknown
 from classlab.study import claims
 from classlab.study.compose import Request
+from classlab.study.decision import check_decision, positive_class
 from classlab.study.interpolation import resolved
 from classlab.study.library import Library
 from classlab.study.merge import SETTINGS, Config, assigned, merged
@@ -20,17 +21,24 @@ from classlab.study.tracking import Tracking
 
 @dataclass(frozen=True)
 class Tuning:
-    """What steers the choice of tuned values."""
+    """What steers the choice of tuned values, and of labels."""
 
     metric: str
     inner_folds: int
     trials: int
+    positive: str | None = None
+    decision: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.metric not in metrics.CHOICES:
             raise unknown("metric", self.metric, metrics.CHOICES)
         whole_number(self.inner_folds, "inner_folds", 2)
         whole_number(self.trials, "trials", 1)
+        check_decision(self.decision)
+
+    def on(self, source: str, labels: Sequence[str], sizes: Sequence[int]) -> Self:
+        """With the positive class of a data set whose classes have these labels and sizes."""
+        return replace(self, positive=positive_class(self.positive, self.decision, labels, sizes, source))
 
 
 @dataclass(frozen=True)
@@ -58,6 +66,7 @@ class Study:
     seed: int
     tuning: Tuning
     timeout: float | None
+    budget: float | None
     claims: Sequence[Mapping[str, Any]]
     config: Config
     """As composed, with interpolations unresolved. It is a study file that gives this study again."""
@@ -81,9 +90,12 @@ def _study(config: Config, library: Library, folder: Path) -> Study:
     for name, entry in values["dataset"].items():
         if not isinstance(entry, Mapping):
             raise UserError(f"dataset.{name} must be a mapping such as {{path: FILE, target: COLUMN}}.")
-    timeout = values.get("timeout")
-    if timeout is not None and (type(timeout) not in (int, float) or not timeout > 0):
-        raise UserError(f"timeout must be a positive number of seconds, or null, not {timeout!r}.")
+    for key in ("timeout", "budget"):
+        if (seconds := values.get(key)) is not None and (
+            type(seconds) not in (int, float) or not seconds > 0
+        ):
+            raise UserError(f"{key} must be a positive number of seconds, or null, not {seconds!r}.")
+    decision = {key: value for key, value in values.get("decision", {}).items() if value is not None}
     recipes = _recipes(config)
     return Study(
         name=_folder_name(values["name"]),
@@ -91,8 +103,15 @@ def _study(config: Config, library: Library, folder: Path) -> Study:
         recipes=recipes,
         protocol=Protocol.parse(values["protocol"]) if values.get("protocol") else None,
         seed=whole_number(values.get("seed"), "seed", 0),
-        tuning=Tuning(values.get("metric", ""), values.get("inner_folds", 0), values.get("trials", 0)),
-        timeout=timeout,
+        tuning=Tuning(
+            values.get("metric", ""),
+            values.get("inner_folds", 0),
+            values.get("trials", 0),
+            values.get("positive"),
+            decision,
+        ),
+        timeout=values.get("timeout"),
+        budget=values.get("budget"),
         claims=_claims(values, recipes, library),
         config=_tidy(config, values),
         library=library,
@@ -120,7 +139,7 @@ def _tidy(config: Config, values: Config) -> Config:
     """The config in reading order, with its protocol spelt out."""
     protocol = config.get("protocol") and with_defaults(values["protocol"]) | config["protocol"]
     groups = {"dataset": config["dataset"], "method": config.get("method"), "protocol": protocol}
-    groups |= {"sweep": config["sweep"], "mlflow": config.get("mlflow")}
+    groups |= {"sweep": config["sweep"], "decision": config.get("decision"), "mlflow": config.get("mlflow")}
     tidy = {key: value for key, value in groups.items() if value}
     return {"name": config["name"], **tidy, **{key: config[key] for key in SETTINGS if key in config}}
 

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from classlab.contract import Shape
 from classlab.errors import UserError
+from classlab.registry import location
 from classlab.study.compose import entries
 from classlab.study.interpolation import resolved
 from classlab.study.library import Library
@@ -30,22 +31,42 @@ class Suite:
     """Of a blend that names none. They need not be among `names`."""
     left_out: dict[str, str]
     """For cost, with the reason."""
+    extras: list[str]
+    """The wider search that a larger budget buys."""
+    steps: Mapping[str, Any]
+    """Of the methods that the file spells out, since they need a library that may not be installed."""
 
     @classmethod
     def of(cls, kind: str, shape: Shape, library: Library) -> Self:
         """From `suite/series.yaml` or `suite/table.yaml`."""
-        listed = read_yaml(library.find("suite", "series" if kind == "series" else "table"))
-        listed = {name: entry for name, entry in listed.items() if not entry.get("extra")}
-        left_out = {
+        listed = read_yaml(library.find("suite", suite_name(kind)))
+        passed = {
             name: f"it is slow past {entry[measure]:,} {words}"
             for name, entry in listed.items()
             for measure, words in reversed(_MEASURES.items())
             if getattr(shape, measure) > entry.get(measure, float("inf"))
         }
-        members = [member for entry in listed.values() for member in entry.get("members", ())]
+        usable = [n for n, e in listed.items() if n not in passed and location(e.get("needs", "classlab"))]
         return cls(
-            [n for n in listed if n not in left_out], [n for n in members if n not in left_out], left_out
+            names=[name for name in usable if not listed[name].get("extra")],
+            members=[
+                name for entry in listed.values() for name in entry.get("members", ()) if name not in passed
+            ],
+            left_out={name: why for name, why in passed.items() if not listed[name].get("extra")},
+            extras=[name for name in usable if listed[name].get("extra")],
+            steps={name: entry["steps"] for name, entry in listed.items() if "steps" in entry},
         )
+
+    def recipe(self, name: str, library: Library) -> Recipe:
+        """One of its methods."""
+        return (
+            Recipe(self.steps[name], self.steps[name], name) if name in self.steps else shipped(name, library)
+        )
+
+
+def suite_name(kind: str) -> str:
+    """The suite for data of this kind."""
+    return "series" if kind == "series" else "table"
 
 
 def shipped(name: str, library: Library, also_known: Mapping[str, Any] | None = None) -> Recipe:

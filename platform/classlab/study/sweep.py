@@ -23,6 +23,7 @@ Axes = Mapping[str, Sequence[Any]]
 def sibling_configs(request: Request, library: Library) -> list[Config]:
     """One config per study. What is left in its `sweep` are the axes of its methods."""
     overrides = [parse_override(line, library, request.multirun) for line in request.overrides]
+    overrides += [Override(key, (value,)) for key, value in request.settings.items()]
     swept = {override.key: override.values for override in overrides if override.is_sweep}
     fixed = [
         replace(override, values=(_joined(override.values),), is_sweep=False)

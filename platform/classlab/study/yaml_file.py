@@ -100,7 +100,7 @@ class _Builder:
         if isinstance(node, yaml.MappingNode):
             return self._mapping(node, keys)
         is_column = keys[:1] == ("dataset",) and not _TEXT_KEYS.isdisjoint(keys[2:3])
-        is_text = is_column or keys == ("name",) or keys[:1] == ("mlflow",)
+        is_text = is_column or keys in (("name",), ("positive",)) or keys[:1] == ("mlflow",)
         return node.value if is_text and node.tag != _TAG + "null" else self.loader.construct_object(node)
 
     def _mapping(self, node: yaml.MappingNode, keys: tuple[str, ...]) -> dict[str, Any]:

@@ -3,9 +3,11 @@
 from dataclasses import replace
 from datetime import UTC, datetime
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from classlab.analysis import analyse
+from classlab.contract import take
 from classlab.errors import UserError, unknown
 from classlab.fit.task import Runner, Workload
 from classlab.model import Model, imputer_for
@@ -21,7 +23,7 @@ from classlab.workflow.stored_request import method_again
 
 
 def pick(study: StoredStudy, dataset: str | None, method: str | None) -> tuple[Block, Row]:
-    """The method asked for, or else the best, at the largest training fraction."""
+    """The method asked for, or else the verdict's choice, at the largest training fraction."""
     if dataset is None and len(study.datasets) > 1:
         raise UserError(
             f"{study.name} has several data sets. Choose with --dataset: {', '.join(study.datasets)}."
@@ -30,7 +32,7 @@ def pick(study: StoredStudy, dataset: str | None, method: str | None) -> tuple[B
     if dataset not in study.datasets:
         raise unknown("data set", dataset, study.datasets, study.name)
     block = max((b for b in study.blocks if b.dataset == dataset), key=lambda block: block.train_fraction)
-    if (method := method or analyse(replace(study, blocks=[block], claims=())).verdicts[0].best) is None:
+    if (method := method or analyse(replace(study, blocks=[block], claims=())).verdicts[0].chosen) is None:
         raise UserError(f"Every method failed on {dataset}, so there is no best one to fit.")
     rows = {row.method: row for row in block.rows}
     if method not in rows:
@@ -38,18 +40,23 @@ def pick(study: StoredStudy, dataset: str | None, method: str | None) -> tuple[B
     return block, rows[method]
 
 
-def final_model(stored: StoredStudy, dataset_name: str, name: str) -> Model:
-    """The data and the method come from the record, so the files that gave them need not exist any more."""
+def final_model(stored: StoredStudy, dataset_name: str, name: str, with_test: bool = False) -> Model:
+    """The data and the method come from the record, so the files that gave them need not exist any more.
+
+    A test part is left out unless `with_test`, so that it can still judge the model.
+    """
     dataset, (method, kept) = stored.datasets[dataset_name], method_again(stored, dataset_name, name)
     method = chain.fitted_to(name, method, dataset.kind, f"the data set {dataset_name}")
     if why := next(filter(None, (obstacle(spec.build()) for spec in method.walk())), None):
         raise UserError(f"{name} cannot be saved as a model: {why}. Choose another with --method.")
     kind, gap = kept["in_time"] or ("cv", None)
     splitter = Splitter.of(dataset, Protocol(kind, gap=gap))
+    n_cases = len(dataset.y) if with_test else dataset.n_train or len(dataset.y)
     with threadpool_limits(1):
         trained = Runner(Workload(dataset, {}, splitter, stored.seed, Tuning(**kept["tuning"]))).on_all(
-            method
+            method, n_cases=n_cases
         )
+    decision = trained.fitted.decision
     provenance = {
         "study": stored.name,
         "dataset": dataset_name,
@@ -57,11 +64,14 @@ def final_model(stored: StoredStudy, dataset_name: str, name: str) -> Model:
         "parameters": stored.methods[name].parameters,
         "tuned": dict(trained.choice.tuned),
         "metric": stored.metric,
-        "n_cases": len(dataset.y),
+        "positive": (positive := stored.tuning(dataset_name).positive),
+        "decision": dict(stored.tuning(dataset_name).decision),
+        "threshold": positive and decision and decision.threshold(dataset.classes.tolist().index(positive)),
+        "n_cases": n_cases,
         "data": stored.provenance["data"][dataset_name],
         "seed": stored.seed,
         "created": datetime.now(UTC).isoformat(timespec="seconds"),
         "versions": versions(Sources(), [*FITTING_CODE, *filter(None, map(package_of, method.walk()))]),
     }
-    imputer = imputer_for(dataset.X, dataset.columns)
+    imputer = imputer_for(take(dataset.X, np.arange(n_cases)), dataset.columns)
     return Model(trained.fitted, imputer, dataset.classes, dataset.columns, dataset.reading, provenance)

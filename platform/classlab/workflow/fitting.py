@@ -5,7 +5,7 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from rich.console import Console
@@ -16,6 +16,7 @@ from classlab.execute.machine import default_jobs
 from classlab.plan.fits import Plan
 from classlab.records import Failure, Fit
 from classlab.store.fits import add_fits, read_members, stored_keys
+from classlab.study.interpolation import concealed
 
 _SECONDS_BETWEEN_WRITES = 0.15
 _SECONDS_BETWEEN_LINES = 30
@@ -49,24 +50,32 @@ def fit_missing(record: sqlite3.Connection, plan: Plan, resources: Resources) ->
     if len(stored) < n_fits:
         with _bar(n_fits, len(stored)) as bar:
             if work := plan.work(stored):
-                _store(record, _outcomes(plan, work, resources), bar)
+                _store(record, plan, _outcomes(plan, work, resources), bar)
             for work in plan.blends(stored, partial(read_members, record)):
-                _store(record, _outcomes(plan, work, resources), bar)
+                _store(record, plan, _outcomes(plan, work, resources), bar)
 
 
-def _store(record: sqlite3.Connection, outcomes: Outcomes, bar: "_Bar") -> None:
+def _store(record: sqlite3.Connection, plan: Plan, outcomes: Outcomes, bar: "_Bar") -> None:
     waiting: list[tuple[str, Fit | Failure]] = []
     written = time.monotonic()
     try:
         with closing(outcomes):
             for batch in outcomes:
-                waiting += [(task.key, result) for task, result in batch]
+                waiting += [(task.key, _without_secrets(result, plan)) for task, result in batch]
                 bar.advance(len(batch))
                 if waiting and time.monotonic() - written > _SECONDS_BETWEEN_WRITES:
                     add_fits(record, waiting)
                     waiting, written = [], time.monotonic()
     finally:
         add_fits(record, waiting)
+
+
+def _without_secrets(result: Fit | Failure, plan: Plan) -> Fit | Failure:
+    """An error may quote a parameter whose value came from the environment."""
+    hide = partial(concealed, config=plan.study.config)
+    if isinstance(result, Failure):
+        return Failure(hide(result.message), hide(result.traceback))
+    return replace(result, warnings=tuple(map(hide, result.warnings))) if result.warnings else result
 
 
 def _outcomes(plan: Plan, work: Work, resources: Resources) -> Outcomes:

@@ -78,3 +78,39 @@ def test_after_a_step_that_saw_the_labels_no_formula_stands_in_for_cross_validat
     method, y = classlab.method({"SelectKBest": {"k": 20}, "ridge": {}}), np.arange(60) % 2
     draws = rng.normal(size=(10, 2, 60, 1000))
     assert np.mean([method.fit(X, y).predict_proba(new).max(axis=1) for X, new in draws]) < 0.65
+
+
+@pytest.mark.parametrize(("target", "label"), [("sensitivity", 1), ("specificity", 0)])
+@pytest.mark.parametrize("name", ["lda", "ridge"])
+def test_a_target_of_90_percent_is_met_on_average_on_new_cases(rng, target, label, name):
+    new, truth = shifted_gaussians(rng, 2000)
+    method = classlab.method({name: {}}, decision={target: 0.9})
+    found = [method.fit(*shifted_gaussians(rng, 150, 0.25)).predict(new[truth == label]) for _ in range(25)]
+    assert 0.87 < np.mean(np.equal(found, label)) < 0.93
+
+
+def test_costs_move_the_threshold_to_their_ratio(rng):
+    X, y = shifted_gaussians(rng, 300)
+    method = classlab.method("lda", decision={"costs": {1: 4}}).fit(X, y)
+    np.testing.assert_array_equal(method.predict(X), method.predict_proba(X)[:, 1] > 0.2)
+
+
+def test_a_guess_follows_the_target_too(rng):
+    X, y = shifted_gaussians(rng, 50, 0.2)
+    assert classlab.method("majority", decision={"sensitivity": 0.9}).fit(X, y).predict(X).all()
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("decision.sensitivity=90", "between 0 and 1"),
+        ("decision.sensitivity=0.9", "needs two classes"),
+        ("decision.sensitivity=0.9 decision.specificity=0.9", "only one"),
+        ("decision.costs={class_9:5}", "Unknown class 'class_9'"),
+        ("decision.costs=5", "cost of missing a case"),
+        ("decision.recall=0.9", "Unknown key"),
+    ],
+)
+def test_a_decision_that_cannot_be_made_is_refused(planned, line, message):
+    with pytest.raises(classlab.UserError, match=message):
+        planned("method=lda", *line.split())

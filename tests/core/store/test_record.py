@@ -13,6 +13,7 @@ from classlab.store.studies import add_study, read_study
 from classlab.study.compose import Request
 from classlab.study.study import studies
 from classlab.workflow.final_fit import final_model
+from classlab.workflow.fitting import Resources, fit_missing
 
 
 def stored(out, *arguments):
@@ -80,3 +81,25 @@ def test_another_programs_database_is_left_alone(tmp_path):
         theirs.execute("CREATE TABLE patients (name)")
     with pytest.raises(UserError, match="another program"):
         database.connect(tmp_path, create=True)
+
+
+def test_fit_leaves_a_test_part_out_unless_asked(tmp_path, rng):
+    for name in ("train", "test"):
+        rows = (f"{rng.normal()},{rng.normal()},{'ab'[i % 2]}\n" for i in range(60))
+        (tmp_path / f"{name}.csv").write_text("x,z,label\n" + "".join(rows))
+    entry = {"path": str(tmp_path / "train.csv"), "test_path": str(tmp_path / "test.csv"), "target": "label"}
+    study = stored(tmp_path, {"dataset": {"d": entry}, "method": {"m": {"knn": {"k": 1}}}})
+    X, y = study.datasets["d"].X[60:], study.datasets["d"].y[60:]
+    assert final_model(study, "d", "m").score(X, y) < 0.7
+    assert final_model(study, "d", "m", with_test=True).score(X, y) == 1
+
+
+def test_a_failure_does_not_quote_a_value_from_the_environment(tmp_path, monkeypatch):
+    monkeypatch.setenv("TOKEN", "hunter22")
+    steps = {"SimpleImputer": {"strategy": "constant", "fill_value": "${oc.env:TOKEN}"}, "lda": {}}
+    study = studies(Request.of([{"dataset": "wine", "method": {"m": steps}}], {}, (), False))[0]
+    with database.opened(tmp_path, create=True) as record:
+        fit_missing(record, plan(study), Resources(1))
+        [(message,), *_] = record.execute("SELECT message FROM failures")
+    assert "TOKEN" in message
+    assert b"hunter22" not in (tmp_path / "record.db").read_bytes()

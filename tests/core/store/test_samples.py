@@ -40,3 +40,9 @@ def test_a_stored_model_predicts_as_it_did(path):
     X = classlab.load(path.name.partition(".")[0]).X
     expected = json.loads(path.with_name("predictions.json").read_text())[path.stem]
     assert classlab.load_model(path).predict(X[:: len(X) // 12]).tolist() == expected
+
+
+def test_a_model_of_format_1_still_gives_its_classifiers_probabilities():
+    model, X = classlab.load_model(SAMPLES / "model-1/wine.lda.model"), classlab.load("wine").X[:1]
+    assert model.label(X).filter(like="score_").to_numpy()[0] == pytest.approx([1, 0, 0], abs=1e-4)
+    assert classlab.load_model(SAMPLES / "model-1/wine.svm.model").predict_proba(X).sum() == pytest.approx(1)
