@@ -75,5 +75,5 @@ class Rule:
 
 
 def _least_of_the_top(values: Floats, share: float) -> float:
-    """A bound that this share of new values will pass, on average: the k-th least of n lets 1 − k / (n + 1)."""
+    """A bound that this share of new values pass, on average. The k-th least of n lets 1 − k / (n + 1)."""
     return float(np.quantile(values, 1 - share, method="weibull")) - 1e-9 if len(values) else 0.0

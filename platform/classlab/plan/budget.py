@@ -31,7 +31,7 @@ class Sized:
 
 
 def fit_seconds(cost: Mapping[str, Any], base: Mapping[str, Any], shape: Shape) -> float:
-    """One fit's time: measured at a few numbers of cases, and scaled by powers of the features and classes."""
+    """One fit's time: as measured at a few sizes, and scaled by powers of the features and classes."""
     cases, seconds = np.log(base["n_cases"]), np.log(cost["seconds"])
     beyond = max(0, np.log(shape.n_cases) - cases[-1]) * np.clip(
         (np.diff(seconds) / np.diff(cases))[-1], 0.5, 1.2
@@ -69,16 +69,15 @@ def within(study: Study, dataset: Dataset, name: str, protocol: Protocol) -> Siz
     )
     bought, repeats = _bought(seconds - _OVERHEAD_SECONDS, prices, stages)
     extras, cut = [key for key in suite.extras if key in bought], [key for key in usual if key not in bought]
-    # A pretrained model cannot be saved as data. In the blend, it would keep that from being saved too.
+    # A pretrained model cannot be saved as data. As a member, it would keep the blend from that too.
     members = [key for key in (*suite.members, *extras) if key in bought and key not in suite.steps]
     suite = replace(suite, names=[key for key in (*suite.names, *extras) if key in bought], members=members)
     changes = [f"without {', '.join(cut)}"] * bool(cut) + [f"with {', '.join(extras)}"] * bool(extras)
     changes += [f"in {repeats} repeat{'s' * (repeats > 1)}"] * may_repeat
     total = _OVERHEAD_SECONDS + repeats * sum(prices.get(key, 0) for key in bought)
-    note = f"For {seconds:,.0f} s, {name} gets the suite {'; '.join(changes)}: about {total:,.0f} s on two cores."
-    return Sized(
-        suite, replace(protocol, repeats=repeats) if may_repeat else protocol, note.replace(" :", ":")
-    )
+    what = " ".join(["the suite", ", and ".join(changes)]).strip()
+    note = f"For {seconds:,.0f} s, {name} gets {what}: about {total:,.0f} s on two cores."
+    return Sized(suite, replace(protocol, repeats=repeats) if may_repeat else protocol, note)
 
 
 def _bought(
