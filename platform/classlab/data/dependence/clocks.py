@@ -45,7 +45,7 @@ def _is_steady(steps: list[Floats]) -> bool:
     coarse = (every == 0).any()
     jitter = tick if coarse else 3 * np.median([half.std() for half in halves]) * np.sqrt(lengths)
     in_step = np.abs(advances - expected) <= 0.05 * expected + jitter
-    return bool(in_step.mean() >= 0.9 and (every > 0).sum() >= len(steps))
+    return bool(in_step.mean() >= 0.9 and (every > 0).sum() >= 2 * len(steps))
 
 
 def _runs_on(channels: list[Floats]) -> bool:

@@ -9,7 +9,7 @@ from classlab.data.dependence.likeness import spread, squared_distances
 _SAMPLED_CASES, _MOST_COPIES, _FEWEST_PAIRS = 1000, 30, 12
 _MOAT = 2.1
 """Just over 2, so that whole numbers, whose distances are 1, 2, ..., never leave it empty."""
-_FEWEST_CLUMPS = 8
+_FEWEST_CLUMPS, _TREES, _LEAF_SIZE = 8, 4, 500
 
 
 def near_copies(points: Floats, classes: Integers, distinct: Integers) -> Integers | None:
@@ -25,7 +25,7 @@ def near_copies(points: Floats, classes: Integers, distinct: Integers) -> Intege
     weights = np.divide(1, scale, out=np.zeros_like(scale), where=scale > 0)
 
     def scaled(rows: Integers) -> Floats:
-        return np.asarray(np.nan_to_num((points[rows] - centre) * weights))
+        return np.asarray((points[rows] - centre) * weights)
 
     rows = distinct
     if len(rows) > _SAMPLED_CASES:
@@ -62,7 +62,9 @@ def _before_moat(distances: Floats, n_cases: int) -> int:
     """
     within = np.arange(max(_FEWEST_PAIRS, n_cases // 40), len(distances))
     moat = _MOAT * distances[within - 1]
-    within = within[(np.searchsorted(distances, moat, "right") <= 1.25 * within) & (moat < distances[-1])]
+    within = within[
+        (np.searchsorted(distances, moat, "right") <= 1.25 * within) & (moat < distances.max(initial=0))
+    ]
     if not len(within):
         return 0
     within = within[_MOAT * distances[within - 1] >= distances[within[-1] - 1]]
@@ -90,25 +92,30 @@ def _beyond_trend(distances: Floats, n_cases: int) -> int:
 def _least_distances(points: Floats) -> Floats:
     """Rising, and 4 times as many as there would be if every case had the most copies."""
     n = len(points)
-    squares = squared_distances(points)[np.tri(n, k=-1, dtype=bool)]
+    squares = _squares(points)[np.tri(n, k=-1, dtype=bool)]
     most = min(len(squares) // 2, 2 * n * _MOST_COPIES)
-    return np.sort(np.sqrt(np.partition(squares, most)[: most + 1]))
+    least = np.partition(squares, most)[: most + 1]
+    return np.sort(np.sqrt(least[np.isfinite(least)]))
+
+
+def _squares(points: Floats) -> Floats:
+    """Squared distances, in which a few gaps count for nothing and the other columns for more."""
+    if not (gaps := np.isnan(points)).any():
+        return squared_distances(points)
+    known, values = 1.0 - gaps, np.nan_to_num(points)
+    lengths, shared, each = values**2 @ known.T, known @ known.T, known.sum(axis=1)
+    squares = np.maximum(lengths + lengths.T - 2 * values @ values.T, 0) * len(gaps.T) / np.maximum(shared, 1)
+    return np.where(shared >= np.maximum(0.6 * np.maximum.outer(each, each), 2), squares, np.inf)
 
 
 def _linked(points: Floats, radius: float) -> Integers:
-    """Searches a projection, which brings no two points further apart, and then measures in full."""
-    from scipy.spatial import KDTree
-
-    n, width = points.shape
-    n_axes = min(width, 64 if n <= 5000 else 12)
-    axes = np.linalg.qr(np.random.default_rng(0).normal(size=(width, n_axes)))[0]
-    reach = radius * min(1, 1.5 * np.sqrt(n_axes / width))
-    projected = points @ axes
-    found = KDTree(projected).query(projected, k=8, distance_upper_bound=reach, eps=1)[1]
-    first, second = [], []
-    for others in np.transpose(found):
-        rows = np.flatnonzero(others < n)
-        rows = rows[np.linalg.norm(points[rows] - points[others[rows]], axis=1) <= radius]
-        first.append(rows)
-        second.append(others[rows])
-    return components(np.concatenate(first), np.concatenate(second), n)
+    """Searches the leaves of a few random projection trees: a cut seldom parts two copies, and never in all."""
+    rng, values, links = np.random.default_rng(0), np.nan_to_num(points), []
+    for _ in range(1 if len(points) <= _LEAF_SIZE else _TREES):
+        leaves = [np.arange(len(points))]
+        while len(leaves[0]) > _LEAF_SIZE:
+            along = values @ rng.normal(size=values.shape[1])
+            leaves = [half for rows in leaves for half in np.array_split(rows[np.argsort(along[rows])], 2)]
+        links += [rows[np.argwhere(_squares(points[rows]) <= radius**2)] for rows in leaves]
+    first, second = np.concatenate(links).T
+    return components(first, second, len(points))

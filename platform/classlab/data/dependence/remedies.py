@@ -180,14 +180,15 @@ class Dependence:
             rows = one_of_each(self.draft.groups.codes, clues.classes, rows)
             candidates = [each for each in candidates if nests(self.draft.groups.codes, each.codes)]
         chain = nested_subjects(candidates, clues.measures, clues.classes, rows)
-        is_doubtful = not chain or not (chain[0].is_pure or chain[0].candidate.is_text)
+        is_doubtful = not chain or not chain[0].is_certain
         if is_doubtful and not self.draft.groups and self.spec.duplicates != "independent":
             copies = near_copies(clues.points, clues.classes, rows)
         if copies is not None and chain:  # Near copies share their age, too.
             rows = one_of_each(copies[firsts], clues.classes, rows)
             chain = nested_subjects(candidates, clues.measures, clues.classes, rows)
+        kept = [each for each in candidates if self._is_kept(each.column)]
         if levels := list(
-            takewhile(lambda each: not self._is_kept(each.column), (e.candidate for e in chain))
+            takewhile(lambda level: not any(map(level.equals, kept)), (e.candidate for e in chain))
         ):
             self._group_subjects(levels, candidates)
         elif copies is not None and not chain:
@@ -200,10 +201,11 @@ class Dependence:
     def _group_subjects(self, levels: list[Candidate], candidates: list[Candidate]) -> None:
         subject, is_table = levels[-1], self.draft.series is None
         name, nameless = subject.column, subject.codes < 0
-        aliases = [
-            c.column for c in candidates if c.is_text and nests(c.codes, subject.codes) and c.codes.min() >= 0
-        ]
-        self._leave_out([each.column for each in levels] + aliases, "names of subjects")
+        # Of two columns of scattered numbers, there is no telling which is the name, and which a weight.
+        aliases = [c for c in candidates if (c.is_text or not subject.is_plain) and subject.equals(c)]
+        left_out = self._leave_out([each.column for each in [*levels, *aliases]], "names of subjects")
+        if others := quoted(dict.fromkeys(each for each in left_out if each != name)):
+            self.notes.append(Note(f"Left out {others}: no two groups share a value (--keep uses it)."))
         texts = [str(level) if subject.is_text else f"{level:.0f}" for level in subject.levels]
         self.clumps = np.where(nameless, len(texts) + np.cumsum(nameless) - 1, subject.codes)
         self.grouped_by, n = name, len(np.unique(subject.codes[~nameless]))

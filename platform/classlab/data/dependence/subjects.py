@@ -42,6 +42,15 @@ class Candidate:
     def is_text(self) -> bool:
         return not isinstance(self.levels, np.ndarray)
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether the levels are texts, or numbers that were handed out in turn."""
+        return not isinstance(self.levels, np.ndarray) or bool(np.ptp(self.levels) < 2 * len(self.levels))
+
+    def equals(self, other: "Candidate") -> bool:
+        """Whether they group the cases alike."""
+        return len(self.levels) == len(other.levels) and nests(self.codes, other.codes)
+
 
 def stems(column: str, codes: Integers, names: Sequence[str]) -> Iterator[Candidate]:
     """The parts that names share: `S01` of `S01_1`, `S01a` or `scan_S01_left.csv`."""
@@ -77,7 +86,9 @@ def nested_subjects(
     while found := [e for c in candidates if (e := Evidence(c, points, classes, rows)).names_subjects]:
         if chain and not (found := [each for each in found if each.looks_named]):
             break
-        chain.append(max(found, key=lambda each: (len(each.sizes), each.candidate.is_text, each.looks_named)))
+        chain.append(
+            max(found, key=lambda each: (len(each.sizes), each.candidate.is_text, each.candidate.is_plain))
+        )
         codes = chain[-1].candidate.codes
         candidates = [c for c in candidates if len(c.levels) < len(chain[-1].sizes) and nests(codes, c.codes)]
         rows = one_of_each(codes, classes, rows)
@@ -117,15 +128,18 @@ class Evidence:
 
     def _pure_subjects(self) -> bool:
         """As against a finer label, or a measurement that the label is a threshold of."""
-        planned = self._is_even and self._is_contiguous
         if len(self.sizes) < _FEWEST_LEVELS:
-            return planned or ((self._is_even or self.candidate.is_text) and self._neighbours_share(0.8))
+            return self._is_planned or (
+                (self._is_even or self.candidate.is_text) and self._neighbours_share(0.8)
+            )
         if self.candidate.is_text:
             is_plain = not self.candidate.spells_label and (self._is_even or self.sizes.mean() <= 10)
             return is_plain or self._is_contiguous or self._is_alike
         next_level = agreement(*self._pairs(within=False), self.classes[self._sample])
         unordered = Rate(self._labels.seen, max(next_level.seen, next_level.chance), self._labels.n)
-        if planned or (next_level.excess < 0.5 and unordered.surprise >= _SURPRISE and self._is_spread):
+        if self._is_planned or (
+            next_level.excess < 0.5 and unordered.surprise >= _SURPRISE and self._is_spread
+        ):
             return True
         return (
             self._neighbours_share(0.4) or (self._is_even and self._is_alike)
@@ -135,7 +149,7 @@ class Evidence:
         """As against a category or a count that merely goes with the other features."""
         telling = self._labels.excess >= 0.5 and self._labels.surprise >= _SURPRISE
         if self.looks_named and (self._is_even or self._is_contiguous or telling):
-            alike = self._neighbours_share(0.4) or (telling and self._is_alike)
+            alike = self._neighbours_share(0.4) or ((telling or self._is_planned) and self._is_alike)
         else:
             alike = self._is_spread and self._neighbours_share(0.9)
         return alike and not self._is_measurement
@@ -153,10 +167,17 @@ class Evidence:
 
     @property
     def looks_named(self) -> bool:
-        """Whether the levels are texts, or numbers that were handed out in turn."""
-        levels = self.candidate.levels
-        is_sparse = isinstance(levels, np.ndarray) and np.ptp(levels) >= 2 * len(levels)
-        return not is_sparse or self._is_contiguous
+        """Whether the levels, or their places in the file, are those of names."""
+        return self.candidate.is_plain or self._is_contiguous
+
+    @property
+    def is_certain(self) -> bool:
+        """False where it may be a measurement that near copies share, such as an age."""
+        return self.is_pure or self.candidate.is_text or (self.looks_named and self._is_even)
+
+    @property
+    def _is_planned(self) -> bool:
+        return self._is_even and self._is_contiguous
 
     @property
     def _is_spread(self) -> bool:

@@ -45,11 +45,13 @@ def rising_steps(values: Floats) -> Floats | None:
     if (steps < 0).sum() > 0.05 * (steps != 0).sum() or (steps > 0).sum() < _FEWEST_TIMES:
         return None
     steps = steps[steps >= 0]
-    sizes = pd.Series((steps / steps.mean()).round(3)).rank(pct=True).to_numpy() - 0.5
-    position = np.linspace(-1, 1, len(steps))
-    for trend in (position, np.abs(position) - 0.5):
-        correlation = sizes @ trend / max(sizes.std() * trend.std() * len(steps), 1e-9)
-        if abs(correlation) > max(0.2, 3 / np.sqrt(len(steps))):
+    rises = np.flatnonzero(steps)
+    paces = steps[rises] / np.diff(rises, prepend=-1)
+    sizes = pd.Series((paces / paces.mean()).round(3)).rank().to_numpy() - (len(paces) + 1) / 2
+    position = np.linspace(-1, 1, len(paces))
+    for trend in (position, np.abs(position)):
+        correlation = sizes @ trend / max(sizes.std() * trend.std() * len(paces), 1e-9)
+        if abs(correlation) > max(0.2, 3 / np.sqrt(len(paces))):
             return None
     return steps
 
@@ -90,9 +92,8 @@ class Succession:
         near, far = self._labels(1), self._labels(max(len(self._order) // 8, 1))
         n_changes = np.count_nonzero(np.diff(self.classes[self._order]))
         fading = Rate(near.seen, max(far.seen, far.chance), near.n)
-        return bool(
-            n_changes >= 2 * (self.classes.max() + 1) and fading.surprise >= _SURPRISE and near.excess >= 0.3
-        )
+        is_sorted = n_changes < 1.5 * (self.classes.max() + 1)
+        return not is_sorted and fading.surprise >= _SURPRISE and fading.excess >= 0.4
 
     @cached_property
     def _pairs(self) -> tuple[Floats, Integers, Integers]:
