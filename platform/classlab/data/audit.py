@@ -8,6 +8,7 @@ import pandas as pd
 
 from classlab.contract import Floats, Integers, Note, Series
 from classlab.data.copies import chance_repeats, first_equals, joined
+from classlab.data.dependence.subjects import units_by_class
 from classlab.data.draft import Draft
 from classlab.data.features import Features, repeated_ids
 from classlab.data.giveaways import giveaways, joint_giveaway
@@ -44,7 +45,7 @@ def findings(draft: Draft, units: Integers | None) -> Iterator[Note]:
         yield from _parts(draft)
     if units is not None:
         labels = draft.labels
-        n_units = np.bincount(pd.unique(units * len(labels.values) + labels.codes) % len(labels.values))
+        n_units = units_by_class(units, labels.codes)
         if lone := [labels.values[k] for k in np.flatnonzero((n_units == 1) & (labels.counts() > 1))]:
             yield Note(
                 f"All the cases of {quoted(lone)} are in one group, or copies of one case, so a split "

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from classlab.contract import Floats, Integers
+from classlab.data.dependence.likeness import at_edges
 
 _MOST_ERRORS = 0.05
 """As a share of the errors that an unrelated feature makes."""
 _LEAST_CHANCE_ERRORS = 8
-_SAMPLED_CASES, _MOST_LEVELS, _MOST_COLUMNS = 1000, 12, 4
+_SAMPLED_CASES, _MOST_LEVELS, _MOST_COLUMNS, _SEARCHED_COLUMNS = 1000, 12, 4, 200
 
 
 def giveaways(values: Floats, classes: Integers, is_category: Sequence[bool]) -> Integers:
@@ -50,10 +51,11 @@ def _errors(values: Floats, classes: Integers, category: Integers) -> tuple[Floa
 def joint_giveaway(values: Floats, classes: Integers, is_category: Sequence[bool]) -> list[int]:
     """A few columns of (n_cases, n_features) from which the label follows almost perfectly; or none."""
     rows = np.random.default_rng(0).choice(len(classes), min(len(classes), _SAMPLED_CASES), replace=False)
-    values, classes = values[rows], classes[rows]
+    columns = np.array(at_edges(list(range(values.shape[1])), _SEARCHED_COLUMNS))
+    values, classes = values[np.ix_(rows, columns)], classes[rows]
     head = np.sort(values[:64], axis=0)
     few = (np.diff(head, axis=0) > 0).sum(axis=0) < _MOST_LEVELS
-    plain, numbers = np.flatnonzero(few), np.flatnonzero(~np.array(is_category, dtype=bool))
+    plain, numbers = np.flatnonzero(few), np.flatnonzero(~np.array(is_category, dtype=bool)[columns])
     # A search of many columns finds something in few cases by chance.
     by_chance = len(classes) * (1 - (np.bincount(classes) ** 2).sum() / len(classes) ** 2)
     if by_chance < _LEAST_CHANCE_ERRORS + 4 * np.log2(values.shape[1]):
@@ -61,7 +63,7 @@ def joint_giveaway(values: Floats, classes: Integers, is_category: Sequence[bool
     found = plain[_looked_up(values[:, plain], classes, _MOST_ERRORS / 2 * by_chance)]
     if not len(found) and classes.max() == 1 and by_chance >= 10 * _LEAST_CHANCE_ERRORS:
         found = numbers[_summed(values[:, numbers], classes)]
-    return sorted(found.tolist()) if len(found) > 1 else []
+    return sorted(columns[found].tolist()) if len(found) > 1 else []
 
 
 def _looked_up(values: Floats, classes: Integers, most_errors: float) -> list[int]:
@@ -70,8 +72,7 @@ def _looked_up(values: Floats, classes: Integers, most_errors: float) -> list[in
     Starts from the best pair, since neither of a pair need say anything alone, and adds the best next column.
     """
     n_classes = classes.max() + 1
-    spread = np.linspace(0, values.shape[1] - 1, min(values.shape[1], 200)).astype(np.intp)
-    codes = {j: pd.factorize(values[:, j], use_na_sentinel=False)[0] for j in spread.tolist()}
+    codes = dict(enumerate(pd.factorize(column, use_na_sentinel=False)[0] for column in values.T))
     codes = {j: column for j, column in codes.items() if 0 < column.max() < _MOST_LEVELS}
 
     def errors(columns: Sequence[int]) -> float:

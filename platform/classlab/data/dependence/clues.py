@@ -13,7 +13,7 @@ from classlab.contract import Floats, Integers
 from classlab.data.categorical import to_arrow
 from classlab.data.columns import CATEGORY, DATE, NUMBER, Column, ColumnParser
 from classlab.data.copies import first_equals
-from classlab.data.dependence.likeness import MOST_COORDINATES, outlines, spread
+from classlab.data.dependence.likeness import MOST_COORDINATES, at_edges, outlines, spread
 from classlab.data.dependence.subjects import Candidate, stems
 from classlab.data.dependence.time_order import Succession, possible_clocks
 from classlab.data.draft import Draft
@@ -64,9 +64,8 @@ class Clues:
         return self._coordinates.index(name) if name in self._coordinates else None
 
     def _features(self, positions: Integers) -> dict[str, Column]:
-        """Of very many, those at the table's edges, where names and times are kept."""
         features = self.draft.features
-        names = {features.names[j]: j for j in _edges(positions.tolist())}
+        names = {features.names[j]: j for j in at_edges(positions.tolist(), _MOST_COLUMNS)}
         return {
             name: Column(
                 features.values[:, j], features.types.get(name, NUMBER), features.categories.get(name, ())
@@ -81,7 +80,9 @@ class Clues:
         taken = {*self.draft.features.names, reading.target, reading.group, reading.case}
         cells = {
             name: cases[name]
-            for name in _edges([n for n in reading.layout if n not in taken and n in cases.columns])
+            for name in at_edges(
+                [n for n in reading.layout if n not in taken and n in cases.columns], _MOST_COLUMNS
+            )
         }
         if isinstance(self.source, pd.DataFrame) and not isinstance(
             index := self.source.index, pd.RangeIndex
@@ -99,7 +100,9 @@ class Clues:
         columns = dict(self._unused)
         if self.draft.series is None:
             head = self.draft.features.values[spread(len(self.classes), 32)]
-            columns |= self._features(np.flatnonzero(~(head % 1 > 0).any(axis=0)))
+            is_whole = ~(head > np.floor(head)).any(axis=0)
+            is_varied = (np.diff(np.sort(head, axis=0), axis=0) > 0).sum(axis=0) >= 3
+            columns |= self._features(np.flatnonzero(is_whole & is_varied))
         for name, column in columns.items():
             if column.type == CATEGORY:
                 codes = np.nan_to_num(column.values, nan=-1).astype(np.intp)
@@ -150,8 +153,3 @@ class Clues:
             return self
         draft = self.draft.select([name for name in self.draft.features.names if name not in reasons])
         return replace(self, draft=replace(draft, left_out={**draft.left_out, **reasons}))
-
-
-def _edges(items: list[Any]) -> list[Any]:
-    half = _MOST_COLUMNS // 2
-    return items[:half] + items[half:][-half:]

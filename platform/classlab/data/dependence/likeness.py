@@ -1,6 +1,7 @@
 """Cases as points of a few hundred coordinates, so that any data set can cheaply say which are alike."""
 
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -9,11 +10,17 @@ from classlab.contract import Floats, Integers, Series
 
 MOST_COORDINATES = 256
 _SEGMENTS = 16
+T = TypeVar("T")
 
 
 def spread(n: int, most: int) -> Integers:
     """At most `most` of the positions 0 to n - 1, evenly spread."""
     return np.linspace(0, n - 1, min(n, most)).astype(np.intp)
+
+
+def at_edges(columns: list[T], most: int) -> list[T]:
+    """At most `most`: the first and the last, where a wide table keeps what is known about its cases."""
+    return columns[: most // 2] + columns[most // 2 :][-(most // 2) :]
 
 
 def outlines(series: Series) -> Floats:

@@ -48,10 +48,12 @@ def _radius(points: Floats, classes: Integers) -> float | None:
     if not n_pairs:
         return None
     radius = float(distances[n_pairs - 1 : n_pairs + 1].mean())
-    # Tight classes, and the cells that a few yes/no columns make, outlast a shuffle of each column.
+    # Tight classes, and the cells that columns of few values make, outlast a shuffle of the other columns.
     rng, shuffled = np.random.default_rng(0), points.copy()
+    is_fine = (np.diff(np.sort(points, axis=0), axis=0) > 0).sum(axis=0) >= _FEWEST_CLUMPS
     for label in np.unique(classes):
-        shuffled[classes == label] = rng.permuted(points[classes == label], axis=0)
+        cells = np.ix_(classes == label, is_fine)
+        shuffled[cells] = rng.permuted(points[cells], axis=0)
     return radius if (_least_distances(shuffled) <= radius).sum() <= n_pairs / 4 else None
 
 

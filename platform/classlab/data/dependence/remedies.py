@@ -13,7 +13,7 @@ from classlab.data.columns import DATE, ORDERED, ColumnParser
 from classlab.data.dependence.clocks import TELLING_CLOCK
 from classlab.data.dependence.clues import NAMES, Clues
 from classlab.data.dependence.near_copies import near_copies
-from classlab.data.dependence.subjects import Candidate, nested_subjects, nests, one_of_each
+from classlab.data.dependence.subjects import Candidate, nested_subjects, nests, one_of_each, units_by_class
 from classlab.data.dependence.time_order import is_time_stamp, ranks, rising_steps
 from classlab.data.draft import Draft
 from classlab.data.phrases import counted, quoted
@@ -160,7 +160,7 @@ class Dependence:
         draft, classes = self.draft, self.clues.classes
         assert draft.groups
         assert draft.reading.window
-        n_recordings = np.bincount(classes[one_of_each(draft.groups.codes, classes, np.arange(len(classes)))])
+        n_recordings = units_by_class(draft.groups.codes, classes)
         is_lone = (n_recordings == 1).mean() >= 0.5 and np.bincount(classes).min() > 1
         if self._has_users_groups and not (is_lone and nests(draft.groups.codes, classes)):
             return
@@ -177,14 +177,14 @@ class Dependence:
         clues, (rows, firsts) = self.clues, self.clues.distinct
         copies, candidates = None, list(clues.candidates())
         if self.draft.groups:  # The windows of a recording are alike, whatever else they share.
-            rows = one_of_each(self.draft.groups.codes, clues.classes, rows)
+            rows = one_of_each(self.draft.groups.codes, rows)
             candidates = [each for each in candidates if nests(self.draft.groups.codes, each.codes)]
         chain = nested_subjects(candidates, clues.measures, clues.classes, rows)
         is_doubtful = not chain or not chain[0].is_certain
         if is_doubtful and not self.draft.groups and self.spec.duplicates != "independent":
             copies = near_copies(clues.points, clues.classes, rows)
         if copies is not None and chain:  # Near copies share their age, too.
-            rows = one_of_each(copies[firsts], clues.classes, rows)
+            rows = one_of_each(copies[firsts], rows)
             chain = nested_subjects(candidates, clues.measures, clues.classes, rows)
         kept = [each for each in candidates if self._is_kept(each.column)]
         if levels := list(
@@ -222,7 +222,7 @@ class Dependence:
     def _find_order(self) -> None:
         """By the time along which the features drift most, from one group to the next if there are groups."""
         units = self.draft.groups.codes if self.draft.groups else self.clumps
-        rows = self.clues.distinct[0] if units is None else np.flatnonzero(~pd.Index(units).duplicated())
+        rows = self.clues.distinct[0] if units is None else one_of_each(units, self.clues.distinct[0])
         found = {}
         for name, column in self.clues.possible_clocks().items():
             succession = self.clues.succession(column.values, name, rows)

@@ -12,7 +12,7 @@ from classlab.contract import Floats, Integers
 from classlab.data.dependence.likeness import Rate, agreement, likeness, ranked, spread, squared_distances
 
 _SAMPLED_CASES, _SAMPLED_LEVELS = 600, 20
-_FEWEST_LEVELS, _FEWEST_PURE_LEVELS = 8, 4
+_FEWEST_LEVELS, _MANY_LEVELS = 4, 8
 _SURPRISE, _Z = 8, 4
 _TOKEN = re.compile(r"[^\W\d_]+|\d+")
 _STEMS = [
@@ -61,9 +61,7 @@ def stems(column: str, codes: Integers, names: Sequence[str]) -> Iterator[Candid
     if not some or np.median([len(tokens) for tokens in some]) > 12:
         return
     sizes = [len({tuple(tokens[part]) for tokens in some}) for part in _STEMS]
-    parts = [
-        part for part, size in zip(_STEMS, sizes, strict=True) if _FEWEST_PURE_LEVELS <= size < len(some)
-    ]
+    parts = [part for part, size in zip(_STEMS, sizes, strict=True) if _FEWEST_LEVELS <= size < len(some)]
     every = [list(_TOKEN.finditer(name)) for name in names] if parts else []
     seen = set()
     for part in parts:
@@ -91,7 +89,7 @@ def nested_subjects(
         )
         codes = chain[-1].candidate.codes
         candidates = [c for c in candidates if len(c.levels) < len(chain[-1].sizes) and nests(codes, c.codes)]
-        rows = one_of_each(codes, classes, rows)
+        rows = one_of_each(codes, rows)
     return chain
 
 
@@ -101,9 +99,15 @@ def nests(fine: Integers, coarse: Integers) -> bool:
     return len(pd.unique(fine[known] * (coarse.max() + 2) + coarse[known])) == len(pd.unique(fine[known]))
 
 
-def one_of_each(units: Integers, classes: Integers, rows: Integers) -> Integers:
-    """Of `rows`, the first of each unit and class."""
-    return rows[np.flatnonzero(~pd.Index(units[rows] * (classes.max() + 1) + classes[rows]).duplicated())]
+def one_of_each(units: Integers, rows: Integers) -> Integers:
+    """Of `rows`, the first of each unit."""
+    return rows[np.flatnonzero(~pd.Index(units[rows]).duplicated())]
+
+
+def units_by_class(units: Integers, classes: Integers) -> Integers:
+    """For each class, the number of units that have a case of it."""
+    n_classes = classes.max() + 1
+    return np.bincount(pd.unique(units * n_classes + classes) % n_classes, minlength=n_classes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,16 +123,14 @@ class Evidence:
     def names_subjects(self) -> bool:
         """A subject's cases share their label, or are each other's nearest neighbours."""
         n_levels = len(self.sizes)
-        if n_levels < _FEWEST_PURE_LEVELS or self.sizes.sum() - n_levels < 4:
+        if n_levels < _FEWEST_LEVELS or self.sizes.sum() - n_levels < 4:
             return False
-        found = (
-            self._pure_subjects() if self.is_pure else n_levels >= _FEWEST_LEVELS and self._mixed_subjects()
-        )
+        found = self._pure_subjects() if self.is_pure else self._mixed_subjects()
         return found and not self._holds_classes
 
     def _pure_subjects(self) -> bool:
         """As against a finer label, or a measurement that the label is a threshold of."""
-        if len(self.sizes) < _FEWEST_LEVELS:
+        if len(self.sizes) < _MANY_LEVELS:
             return self._is_planned or (
                 (self._is_even or self.candidate.is_text) and self._neighbours_share(0.8)
             )
@@ -148,7 +150,9 @@ class Evidence:
     def _mixed_subjects(self) -> bool:
         """As against a category or a count that merely goes with the other features."""
         telling = self._labels.excess >= 0.5 and self._labels.surprise >= _SURPRISE
-        if self.looks_named and (self._is_even or self._is_contiguous or telling):
+        if len(self.sizes) < _MANY_LEVELS:
+            alike = self._is_planned and self._neighbours_share(0.8)
+        elif self.looks_named and (self._is_even or self._is_contiguous or telling):
             alike = self._neighbours_share(0.4) or ((telling or self._is_planned) and self._is_alike)
         else:
             alike = self._is_spread and self._neighbours_share(0.9)
@@ -192,7 +196,7 @@ class Evidence:
     @property
     def _holds_classes(self) -> bool:
         """Whether many of the repeats are those of a whole class, which no split could then learn."""
-        n_levels = np.bincount(self.classes[one_of_each(self.candidate.codes, self.classes, self.rows)])
+        n_levels = units_by_class(self.candidate.codes[self.rows], self.classes[self.rows])
         repeats = self.classes[self._sample[self._pairs(within=True)[0]]]
         return bool((n_levels[repeats] == 1).mean() > 1 / 3)
 
