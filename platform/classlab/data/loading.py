@@ -13,6 +13,7 @@ from classlab.contract import Dataset, Note
 from classlab.contract.reader import Source
 from classlab.data import audit
 from classlab.data.amounts import amount
+from classlab.data.dependence.examination import examine
 from classlab.data.dependence.remedies import Dependence
 from classlab.data.doubts import warnings_of
 from classlab.data.draft import Draft
@@ -49,7 +50,7 @@ def _audited(parts: Parts, spec: Spec, paths: list[Path]) -> tuple[Dataset, Depe
     n_train = int((draft.part == 0).sum()) if len(paths) > 1 else None
     if n_train in (0, len(draft.part)):
         raise UserError(f"{paths[bool(n_train)].name} has no labelled cases. Both parts need their labels.")
-    dependence = Dependence.of(draft, spec, notes)
+    dependence = examine(draft, spec, notes)
     draft = dependence.draft
     units = audit.units_of(draft, dependence.clumps, spec, notes)
     dataset = Dataset(

@@ -102,7 +102,8 @@ def test_noise_scores_as_chance_and_the_option_gives_the_careless_reading(frame,
     frame.to_csv(path := tmp_path / "t.csv", index=False)
     data = load("t", {"path": path, "target": "kind"})
     assert data.safeguard.option == option
-    assert score(data) < 0.65 < 0.85 < score(careless := data.safeguard.careless)
+    careless = data.safeguard.careless
+    assert score(data) < 0.65 < 0.85 < score(careless)
     [study] = studies_of(parse(["--data", str(path), "--target", "kind", *shlex.split(option)])[1])
     overruled = load("t", study.config["dataset"]["t"])
     assert (overruled.units, overruled.order, overruled.safeguard) == (None, None, None)
@@ -213,6 +214,10 @@ def test_the_users_order(trees):
     assert data.order.tolist() == (np.arange(60) * 7 % 20).tolist()
     assert (data.columns, data.safeguard) == (("a", "b", "c"), None)
     assert "week" in audited(frame, order="week", keep="week").columns
+    assert (
+        audited(frame.assign(week=[f"{2000 + i}-Q1" for i in data.order]), order="week").order.tolist()
+        == data.order.tolist()
+    )
     with pytest.raises(UserError, match="row 3 has no 'week'"):
         audited(frame.assign(week=frame.week.mask(frame.index == 3)), order="week")
     with pytest.raises(UserError, match="dates or numbers"):

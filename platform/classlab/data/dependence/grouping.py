@@ -51,7 +51,9 @@ def _group_subjects(found: Dependence, levels: list[Candidate], candidates: list
     found.clumps = np.where(nameless, len(texts) + np.cumsum(nameless) - 1, subject.codes)
     found.grouped_by = name
     if not found.draft.part.any():  # A test part that shares groups is refused, but nobody named these.
-        found.regroup(Categorical([*texts, *(f"(none {i + 1})" for i in range(nameless.sum()))], found.clumps))
+        found.regroup(
+            Categorical([*texts, *(f"(none {i + 1})" for i in range(nameless.sum()))], found.clumps)
+        )
     shown = name if name == NAMES else repr(name)
     shown = f"the shared part of {shown} ({quoted(texts, 2)})" if subject.is_stem else shown
     can_keep = found.draft.series is None and not subject.is_stem and name in found.draft.left_out

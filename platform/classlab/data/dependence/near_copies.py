@@ -9,7 +9,7 @@ from classlab.data.dependence.likeness import spread, squared_distances
 _SAMPLED_CASES, _MOST_COPIES, _FEWEST_PAIRS = 1000, 30, 12
 _MOAT = 2.1
 """Just over 2, so that whole numbers, whose distances are 1, 2, ..., never leave it empty."""
-_FEWEST_CLUMPS, _TREES, _LEAF_SIZE = 8, 4, 500
+_FEWEST_CLUMPS, _TREES, _LEAF_SIZE = 8, 6, 400
 
 
 def near_copies(points: Floats, classes: Integers, distinct: Integers) -> Integers | None:
@@ -47,14 +47,19 @@ def _radius(points: Floats, classes: Integers) -> float | None:
     n_pairs = _before_moat(distances, len(points)) or _beyond_trend(distances, len(points))
     if not n_pairs:
         return None
-    radius = float(distances[n_pairs - 1 : n_pairs + 1].mean())
+    radius = min(distances[n_pairs - 1 : n_pairs + 1].mean(), _MOAT * distances[n_pairs - 1])
     # Tight classes, and the cells that columns of few values make, outlast a shuffle of the other columns.
     rng, shuffled = np.random.default_rng(0), points.copy()
-    is_fine = (np.diff(np.sort(points, axis=0), axis=0) > 0).sum(axis=0) >= _FEWEST_CLUMPS
+    fine = _fine_columns(points)
     for label in np.unique(classes):
-        cells = np.ix_(classes == label, is_fine)
+        cells = np.ix_(classes == label, fine)
         shuffled[cells] = rng.permuted(points[cells], axis=0)
     return radius if (_least_distances(shuffled) <= radius).sum() <= n_pairs / 4 else None
+
+
+def _fine_columns(points: Floats) -> Integers:
+    """Those with many values."""
+    return np.flatnonzero((np.diff(np.sort(points, axis=0), axis=0) > 0).sum(axis=0) >= _FEWEST_CLUMPS)
 
 
 def _before_moat(distances: Floats, n_cases: int) -> int:
@@ -111,10 +116,12 @@ def _squares(points: Floats) -> Floats:
 
 
 def _linked(points: Floats, radius: float) -> Integers:
-    """Searches the leaves of a few random projection trees: a cut seldom parts two copies, and never in all."""
-    rng, values, links = np.random.default_rng(0), np.nan_to_num(points), []
+    """Searches the leaves of a few random projection trees: one may part two copies, but hardly all."""
+    rng, links = np.random.default_rng(0), []
+    fine = _fine_columns(points[spread(len(points), _SAMPLED_CASES)])
     for _ in range(1 if len(points) <= _LEAF_SIZE else _TREES):
-        leaves = [np.arange(len(points))]
+        # Few columns each, so that a gap misleads few trees.
+        leaves, values = [np.arange(len(points))], np.nan_to_num(points[:, rng.permutation(fine)[:2]])
         while len(leaves[0]) > _LEAF_SIZE:
             along = values @ rng.normal(size=values.shape[1])
             leaves = [half for rows in leaves for half in np.array_split(rows[np.argsort(along[rows])], 2)]

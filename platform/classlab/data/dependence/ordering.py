@@ -38,7 +38,9 @@ def _times(draft: Draft, name: str) -> tuple[str, Floats]:
     # 2024-03 and 2024Q1 sort as text does, but 'week 10' and 'March' do not.
     texts = column.categories
     if odd := [text for text in texts if len(text) != len(texts[0]) or not re.match(r"\d{4}", text)]:
-        raise UserError(f"--order needs dates or numbers, but {name!r} holds {odd[0][:40]!r}. Add such a column.")
+        raise UserError(
+            f"--order needs dates or numbers, but {name!r} holds {odd[0][:40]!r}. Add such a column."
+        )
     return name, column.values
 
 
@@ -81,7 +83,11 @@ def _is_telling_time(succession: Succession) -> bool:
 def find_order(found: Dependence) -> None:
     """By the time along which the features drift most, from one group to the next if there are groups."""
     units, rows = found.draft.groups.codes if found.draft.groups else found.clumps, found.clues.distinct[0]
-    rows, columns, strengths = rows if units is None else one_of_each(units, rows), found.clues.possible_clocks(), {}
+    rows, columns, strengths = (
+        rows if units is None else one_of_each(units, rows),
+        found.clues.possible_clocks(),
+        {},
+    )
     for name, column in columns.items():
         succession = found.clues.succession(column.values, name, rows)
         is_stamp = column.type == DATE or is_time_stamp(column.values)

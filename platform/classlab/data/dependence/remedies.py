@@ -84,4 +84,6 @@ class Dependence:
         option = " ".join(dict.fromkeys(option for remedy in self.remedies for option in remedy.options))
         of_splits = [remedy for remedy in self.remedies if not remedy.action.startswith("Left out")]
         chief = (of_splits or self.remedies)[0]
-        return Safeguard(action, option, careless, self.grouped_by, chief.careful_question, chief.careless_question)
+        return Safeguard(
+            action, option, careless, self.grouped_by, chief.careful_question, chief.careless_question
+        )
