@@ -25,7 +25,7 @@ class Served:
         if (reading := self.model.reading)["kind"] != "series":  # MLflow takes columns of words for one row.
             return self.model.label(long.reset_index(drop=True))
         case, time = reading["case"] or "case", reading["time"]
-        implied = {case: long.index, time: long.groupby(level=0).cumcount().to_numpy()}
+        implied: dict[str, Any] = {case: long.index, time: long.groupby(level=0).cumcount().to_numpy()}
         long = long.assign(**{name: values for name, values in implied.items() if name and name not in long})
         return self.model.label(long.reset_index(drop=True), case=case)
 

@@ -105,7 +105,7 @@ class Experiment:
         present, token = dict[str, Any](), None
         while True:
             page = self.client.search_runs([self.id], run_view_type=ViewType.ALL, page_token=token)
-            present |= {found.data.tags.get(_KEY_TAG): found for found in page}
+            present |= {found.data.tags.get(_KEY_TAG, ""): found for found in page}
             if not (token := page.token):
                 return present
 
@@ -151,8 +151,8 @@ def _duration(run: Run) -> int:
 
 def _dataset(run: Run) -> Dataset:
     path = run.parameters.get("dataset.path")
-    kind, source = ("local", {"uri": path}) if path else ("code", {"tags": {}})
-    return Dataset(run.parameters["dataset"][:500], run.tags["classlab.data"][:8], kind, json.dumps(source))
+    kind, source = ("local", json.dumps({"uri": path})) if path else ("code", '{"tags": {}}')
+    return Dataset(run.parameters["dataset"][:500], run.tags["classlab.data"][:8], kind, source)
 
 
 def _points(run: Run, logged: Any) -> list[Metric]:

@@ -49,7 +49,7 @@ def runs_of(study: StoredStudy, analysis: Analysis, version: int, known: set[str
     runs = []
     for index, ((block, row), line) in enumerate(zip(pairs, summary, strict=True)):
         place, is_ok = (block.dataset, row.method, block.train_fraction), line["status"] == "ok"
-        scores = line | {f"{study.metric}_corrected": corrected.get(place)}
+        scores: dict[Any, Any] = line | {f"{study.metric}_corrected": corrected.get(place)}
         settings = (*_KEYS, "n_splits", *study.methods[row.method].swept)
         numbers = {str(k): v for k, v in scores.items() if k not in settings and _is_number(v)}
         splits = places[place][:_MOST_SPLITS]
