@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-import skops.io
 from sklearn.base import BaseEstimator, clone
 from sklearn.datasets import make_classification
 from sklearn.model_selection import GridSearchCV
@@ -8,6 +7,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from classlab.contract import Distance, Facts, Shape
+from classlab.store.model_file import dumps, loads
 from classlab_neighbors.dtw import DTW
 from classlab_neighbors.knn import KNN
 
@@ -123,6 +123,5 @@ def test_scikit_learn_can_tune_the_distance():
 @pytest.mark.parametrize(("distance", "X"), [("cosine", TABLE), ("dtw", SERIES)], ids=["table", "dtw"])
 def test_a_saved_model_predicts_the_same(distance, X):
     model = KNN(3, distance).fit(X[:60], LABELS[:60])
-    saved = skops.io.dumps(model)
-    loaded = skops.io.loads(saved, trusted=skops.io.get_untrusted_types(data=saved))
+    loaded = loads(dumps(model))
     np.testing.assert_array_equal(loaded.class_scores(X[60:]), model.class_scores(X[60:]))
