@@ -18,6 +18,7 @@ from classlab.contract import (
     Series,
     Shape,
     UserError,
+    check_sizes,
     checked,
 )
 
@@ -54,6 +55,22 @@ class SeriesIndex(Precomputed):
 
     def __len__(self) -> int:
         return len(self.order)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """The kernels check no bounds, so arrays from a model file must be laid out as `of` lays them."""
+        from classlab_neighbors.warping import BLOCK
+
+        steps, starts, lengths, order = (state[name] for name in ("steps", "starts", "lengths", "order"))
+        check_sizes("scl,b,n,n", steps, starts, lengths, order)
+        lasts = lengths.take(np.arange(BLOCK - 1, len(order) + BLOCK - 1, BLOCK), mode="clip")
+        if not (
+            np.array_equal(np.sort(order), np.arange(len(order)))
+            and np.array_equal(lengths, np.sort(lengths).clip(1, len(steps)))
+            and np.array_equal(starts, np.append(0, lasts.cumsum()))
+            and steps.shape[::2] == (starts[-1], BLOCK)
+        ):
+            raise ValueError("The arrays of the indexed series do not fit together.")
+        vars(self).update(steps=steps, starts=starts, lengths=lengths, order=order)
 
 
 def _joined(X: Series) -> tuple[Floats, Integers]:

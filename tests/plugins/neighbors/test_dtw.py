@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import tracemalloc
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 
 from classlab import UserError
 from classlab.contract import Shape, smallest
+from classlab.store.model_file import dumps, loads
 from classlab_neighbors.dtw import DTW
 
 seeds = st.integers(0, 2**32 - 1)
@@ -113,3 +115,22 @@ classlab.create("knn").fit([[0], [1]], [0, 1]).predict([[1]])
 sys.exit("numba" in sys.modules)
 """
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "damage"),
+    [
+        ("steps", lambda steps: steps[1:]),
+        ("steps", lambda steps: steps[..., 1:]),
+        ("starts", np.negative),
+        ("lengths", lambda lengths: np.r_[1000, lengths[1:]]),
+        ("lengths", lambda lengths: np.r_[0, lengths[1:]]),
+        ("order", lambda order: order + 1),
+        ("order", lambda order: order[1:]),
+    ],
+)
+def test_a_saved_index_is_checked_before_a_kernel_reads_it(name, damage):
+    index = DTW().index([np.zeros((2, 3 + case % 5)) for case in range(37)])
+    assert len(loads(dumps(index))) == 37
+    with pytest.raises(ValueError, match="fit together"):
+        loads(dumps(replace(index, **{name: damage(getattr(index, name))})))
