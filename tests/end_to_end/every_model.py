@@ -11,9 +11,8 @@ import pandas as pd
 import sklearn
 
 import classlab
+from classlab.plan.manifest import describe
 from classlab.plan.planner import plan
-from classlab.store import database
-from classlab.store.studies import add_study, read_study
 from classlab.study.compose import Request
 from classlab.study.library import Library
 from classlab.study.study import studies
@@ -23,13 +22,11 @@ from classlab.workflow.final_fit import final_model
 def save(dataset, method):
     """Whether the method takes this data set."""
     [study] = studies(Request(overrides=[f"dataset={dataset}", f"method={method}", "inner_folds=2"]))
-    with database.opened(here := Path(), create=True) as record:
-        try:
-            stored = read_study(record, here, dataset, add_study(record, here, plan(study)))
-            model = final_model(stored, dataset, method)
-        except classlab.UserError as refusal:
-            print(method, "on", dataset, refusal)
-            return False
+    try:
+        model = final_model(describe(plan(study)), dataset, method)
+    except classlab.UserError as refusal:
+        print(method, "on", dataset, refusal)
+        return False
     model.save(Path(f"{dataset}.{method}.model"))
     return True
 
