@@ -27,7 +27,12 @@ class Decision:
         probabilities = self.calibration.probabilities(given.scores)
         if self.weights is None:
             return Answers(given.predictions, probabilities)
-        return Answers((probabilities * self.weights).argmax(axis=1), probabilities)
+        return self.of_probabilities(probabilities)
+
+    def of_probabilities(self, probabilities: Floats) -> Answers:
+        """The labels for probabilities that are calibrated already."""
+        weighted = probabilities if self.weights is None else probabilities * self.weights
+        return Answers(weighted.argmax(axis=1), probabilities)
 
     def threshold(self, positive: int) -> float:
         """With two classes, the probability of this one past which it is the label."""

@@ -10,6 +10,7 @@ import pandas as pd
 from classlab.contract import Floats, Integers, Labels, facts_of
 from classlab.fit.answers import Answers, answers
 from classlab.fit.decision import Decision
+from classlab.fit.repeats import Repeats
 from classlab.fit.steps import through
 
 
@@ -24,15 +25,24 @@ class FittedMethod:
     """None in a model of format 1, which gives its classifier's own scores."""
     members: Sequence["FittedMethod"] = ()
     """Of a blend."""
+    repeats: Repeats | None = None
+    """Of a blend whose training table has copies."""
 
     def answer(self, X: Any, columns: Sequence[str] = ()) -> Answers:
         """Labels and probabilities for new cases."""
         if self.members:
             stacked = np.stack([member.answer(X, columns).scores for member in self.members], axis=1)
-            return self.answer_last(
+            given = self.answer_last(
                 among(stacked, np.flatnonzero(np.isin(self.labels, self.steps[-1][1].classes_)))
             )
+            return self.recalled(X, given)
         return self.answer_last(through(self.steps, input_for(facts_of(self.steps[0][1]).takes, X, columns)))
+
+    def recalled(self, X: Any, given: Answers) -> Answers:
+        """A blend's answers for `X`, with what it knows of cases that it was trained on."""
+        if self.repeats is None or self.decision is None:
+            return given
+        return self.decision.of_probabilities(self.repeats.applied(X, given.scores))
 
     def answer_last(self, X: Any) -> Answers:
         """`answer`, from what the classifier is given."""

@@ -10,9 +10,10 @@ import numpy as np
 from sklearn import config_context
 
 from classlab import registry
-from classlab.contract import Dataset, Labels, Scene, Split, take
+from classlab.contract import Dataset, Floats, Labels, Scene, Split, take
 from classlab.digest import canonical
-from classlab.fit.fitted import input_for
+from classlab.fit.fitted import FittedMethod, input_for
+from classlab.fit.repeats import Repeats
 from classlab.fit.steps import StepCache, feature_names, own, timed
 from classlab.fit.training import Trained, blend, train
 from classlab.records import Failure, Fit
@@ -88,7 +89,17 @@ class Runner:
                 return train(cache, method, everything, tuning, folds)
             members = [self.on_all(member, folds, n_cases) for member in method.members.values()]
             trained = blend(cache, method, everything, tuning, [member.held_out for member in members], [])
-        return replace(trained, fitted=replace(trained.fitted, members=[member.fitted for member in members]))
+        fitted = replace(trained.fitted, members=[member.fitted for member in members])
+        return replace(trained, fitted=self._recalling(fitted, everything, trained.held_out))
+
+    def _recalling(self, fitted: FittedMethod, split: Split, held_out: Floats) -> FittedMethod:
+        """A blend with the table's repeats, unless no test case can be one, as in generated splits."""
+        dataset, units, rows = self.workload.dataset, self.workload.dataset.units, split.train
+        if units is None or dataset.kind == "series":
+            return fitted
+        if len(split.test) and not np.isin(units[split.test], units[rows]).any():
+            return fitted
+        return replace(fitted, repeats=Repeats.of(take(dataset.X, rows), dataset.codes[rows], held_out))
 
     def _cache(self, method: Method) -> StepCache:
         takes, work, dataset = method.specs[0].facts.takes, self.workload, self.workload.dataset
@@ -105,10 +116,13 @@ class Runner:
         if members:
             held_out, tested = zip(*((fit.held_out, fit.scores) for fit in members), strict=True)
             trained = blend(cache, method, task.split, tuning, held_out, tested)
+            trained = replace(trained, fitted=self._recalling(trained.fitted, task.split, trained.held_out))
         else:
             trained = train(cache, method, task.split, tuning)
         with timed(predict_timings := dict(trained.stage.predict_timings)):
             given = trained.fitted.answer_last(trained.stage.test)
+            if trained.fitted.repeats:
+                given = trained.fitted.recalled(take(self.workload.dataset.X, task.split.test), given)
         return Fit(
             predictions=given.predictions.astype(np.int16),
             scores=given.scores.astype(np.float32),

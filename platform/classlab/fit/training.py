@@ -105,4 +105,6 @@ def blend(
         X[split.test] = np.stack(tested, axis=1)
     of_members = StepCache(among(X, np.flatnonzero(priors)), cache.classes, cache.splitter, cache.seed)
     trained = train(of_members, method, Split(rows[is_scored], split.test), tuning)
-    return replace(trained, held_out=trained.held_out[:0])
+    blended = np.full((len(rows), len(priors)), np.nan)
+    blended[is_scored] = trained.held_out
+    return replace(trained, held_out=blended)
