@@ -25,7 +25,7 @@ def standardise(table: Singles) -> tuple[Singles, Singles]:
     table -= mean
     variance = np.einsum("ij,ij->j", table, table) / len(table)
     varies = variance >= FLAT * mean**2 + TINY
-    factors = np.where(varies, variance * max(int(varies.sum()), 1), np.inf) ** -0.5
+    factors: Singles = np.where(varies, variance * max(int(varies.sum()), 1), np.inf) ** -0.5
     table *= factors
     return mean, factors
 

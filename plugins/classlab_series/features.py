@@ -55,9 +55,9 @@ class Features(Transformer):
         return affordable_share(shape, self.full_width(shape)) if self.share == "auto" else float(self.share)
 
     def _fit(self, X: Series, y: Any) -> None:
-        self._draw(X, y, int(np.median(lengths_of(X))), self._share(Shape.of(X, 1)))
+        self._draw(X, int(np.median(lengths_of(X))), self._share(Shape.of(X, 1)))
 
-    def _draw(self, X: Series, y: Any, length: int, share: float) -> None:
+    def _draw(self, X: Series, length: int, share: float) -> None:
         """Lay out `share` of the features, for series of about this length."""
         raise NotImplementedError
 
@@ -92,7 +92,8 @@ class FixedFeatures(Features):
 
     def _fit(self, X: Series | _Known, y: Any) -> None:
         if isinstance(X, _Known):
-            vars(self).update(X.state)
+            for name, value in X.state.items():
+                setattr(self, name, value)
         else:
             super()._fit(X, y)
 

@@ -76,7 +76,7 @@ class Hydra(FixedFeatures):
     def full_width(self, shape: Shape) -> int:
         return 2 * _GROUP_SIZE * self.n_groups * _n_dilations(shape.max_length)
 
-    def _draw(self, X: Series, y: Any, length: int, share: float) -> None:
+    def _draw(self, X: Series, length: int, share: float) -> None:
         random = np.random.default_rng(self.random_state)
         n_groups = max(round(share * self.n_groups * _n_dilations(length) / 2), 1)
         self.groups_ = _draw_groups(len(X[0]), length, n_groups, random)

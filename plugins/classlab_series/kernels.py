@@ -40,7 +40,7 @@ def _flush(tile: Singles, table: Singles, rows: Integers, index: int) -> None:
 def _mix(values: Singles, channels: Integers, mixed: Singles) -> int:
     """Sum the channels that are not −1 into the middle of `mixed`, and return its margin of zeros."""
     n_times = values.shape[1]
-    margin = (len(mixed) - n_times) // 2
+    margin: int = (len(mixed) - n_times) // 2
     for t in range(n_times):
         store(mixed, (margin + t) * LANES, _row(values, channels[0] * n_times + t))
     for place in range(1, len(channels)):

@@ -16,10 +16,11 @@ _VIEWS = ("values", "smoothed differences", "second differences", "spectrum")
 _BLOCK_ENTRIES = 2**16
 
 
-def views(X: Floats) -> list[Any]:
+def views(X: Floats) -> list[Singles]:
     """Series (..., n_times) in each of the four ways that `_VIEWS` names."""
     slopes = np.asarray(differences(X))
-    return [X, uniform_filter1d(slopes, 5, mode="nearest"), differences(slopes), np.abs(rfft(X))]
+    doubles = X, uniform_filter1d(slopes, 5, mode="nearest"), differences(slopes), np.abs(rfft(X))
+    return [np.asarray(view, np.float32) for view in doubles]
 
 
 def intervals(length: int, depth: int) -> dict[int, Integers]:
@@ -99,7 +100,7 @@ class QuantFeatures(FixedFeatures):
         by_size = (pair for view in self._intervals(length) for pair in view.items())
         return sum(len(starts) * len(levels(size, self.step)) for size, starts in by_size)
 
-    def _draw(self, X: Series, y: Any, length: int, share: float) -> None:
+    def _draw(self, X: Series, length: int, share: float) -> None:
         width = len(X[0]) * self._width(length)
         # At random, since a stride could fall in step with the intervals.
         kept = np.random.default_rng(0).permutation(width)[: max(round(share * width), 1)]
@@ -112,7 +113,7 @@ class QuantFeatures(FixedFeatures):
             block = stretched(X[start : start + n_rows], self.length_)
             parts = [
                 quantiles(view, starts, size, self.step)
-                for view, by_size in zip(map(np.float32, views(block)), layout, strict=True)
+                for view, by_size in zip(views(block), layout, strict=True)
                 for size, starts in by_size.items()
             ]
             whole = np.concatenate(parts, axis=2).reshape(len(block), -1)

@@ -114,7 +114,7 @@ class MiniRocketFeatures(Features):
     def full_width(self, shape: Shape) -> int:
         return self.n_features
 
-    def _draw(self, X: Series, y: Any, length: int, share: float) -> None:
+    def _draw(self, X: Series, length: int, share: float) -> None:
         n_filters = max(round(share * self.n_features / _N_BIASES), 1)
         self.filters_ = draw_filters(X, length, n_filters, np.random.default_rng(self.random_state))
 
@@ -140,7 +140,7 @@ class MultiRocket(MiniRocketFeatures):
     ) -> None:
         super().__init__(n_features, share, random_state)
 
-    def _draw(self, X: Series, y: Any, length: int, share: float) -> None:
+    def _draw(self, X: Series, length: int, share: float) -> None:
         random = np.random.default_rng(self.random_state)
         n_filters = max(round(share * self.n_features / (2 * _N_BIASES * len(_POOLINGS))), 1)
         self.filters_ = draw_filters(X, length, n_filters, random)

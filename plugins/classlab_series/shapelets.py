@@ -37,7 +37,7 @@ class Windows:
         n_windows = np.maximum(lengths - (self.width - 1) * dilations, 1)
         steps = (places[..., None] * n_windows).astype(np.intp) + dilations * np.arange(self.width)
         columns = joined.starts[cases][:, :, None] + np.minimum(steps, lengths - 1)
-        points = joined.steps[self.channels[:, None, :, None], columns[:, :, None]]
+        points: Singles = joined.steps[self.channels[:, None, :, None], columns[:, :, None]]
         points *= (steps < lengths)[:, :, None]
         points[self.are_standardised] = _standardised(points[self.are_standardised])
         return points.reshape(*steps.shape[:2], -1)
@@ -87,7 +87,7 @@ class DilatedShapelets(Features):
     def full_width(self, shape: Shape) -> int:
         return len(_MEASURES) * self.n_shapelets
 
-    def _draw(self, X: Series, y: Any, length: int, share: float) -> None:
+    def _draw(self, X: Series, length: int, share: float) -> None:
         random, joined = np.random.default_rng(self.random_state), Joined.of(X)
         n_groups = max(round(share * self.n_shapelets / _GROUP_SIZE), 1)
         width, n_channels = min(self.width, max(3 * length // 4, 1)), len(X[0])

@@ -1,0 +1,104 @@
+"""The strong methods for series, against aeon and sktime: fit and predict on every third archive set."""
+
+import sys
+import tempfile
+from dataclasses import replace
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from race import Race, create, data_folder
+
+CONVOLUTIONS = "aeon.classification.convolution_based"
+
+
+def archive_names():
+    return sorted((path.name for path in (data_folder() / "series_benchmark").glob("*/")), key=str.lower)
+
+
+def archive_set(name):
+    import classlab
+
+    train, test = (next((data_folder() / "series_benchmark" / name).glob(f"*_{s}.*")) for s in ("TRAIN", "TEST"))
+    return classlab.load(train, test_path=str(test))
+
+
+def spread_of_sets():
+    sets = map(archive_set, archive_names()[2::3])
+    return ([(*np.split(data.X, [data.n_train]), *np.split(data.y, [data.n_train])) for data in sets],)
+
+
+def peer(module, name, **parameters):
+    return lambda: getattr(import_module(module), name)(**parameters)
+
+
+def method(name):
+    import classlab
+
+    return classlab.method(name)
+
+
+def accuracy(make, sets):
+    def mean_accuracy(sets):
+        return np.mean([np.mean(make().fit(X, y).predict(Z) == z) for X, Z, y, z in sets])
+
+    # The first sets have several channels and one, so no side compiles anything while it is timed.
+    mean_accuracy([(X[::5, :, :40].copy(), Z[:5, :, :40].copy(), y[::5], z[:5]) for X, Z, y, z in sets[:2]])
+    return partial(mean_accuracy, sets)
+
+
+def features(make, sets):
+    def both_sides(X, Z):
+        transformer = make()
+        return np.asarray(transformer.fit_transform(X)), np.asarray(transformer.transform(Z))
+
+    def call():
+        tables = [both_sides(X, Z)[1] for X, Z, _, _ in sets]
+        return [table[0] for table in tables]
+
+    return call
+
+
+def same_features(ours, theirs):
+    """In any order. Ours end with the length."""
+    return all(
+        len(a) - 1 == len(b) and np.allclose(np.sort(a[:-1]), np.sort(b), atol=1e-3, rtol=1e-3)
+        for a, b in zip(ours, theirs, strict=True)
+    )
+
+
+def as_accurate(ours, theirs):
+    """The features are random, so answers differ. A mean of nine accuracies moves by a point with the seed."""
+    return ours >= theirs - 0.015
+
+
+def race(name, target, **peers):
+    contestants = {library: partial(accuracy, make) for library, make in peers.items()}
+    ours = partial(accuracy, partial(method, name))
+    return Race(f"`{name}`, 9 sets", spread_of_sets, ours, contestants, as_accurate, target)
+
+
+MULTIROCKET_HYDRA = peer(CONVOLUTIONS, "MultiRocketHydraClassifier", random_state=0)
+
+RACES = [
+    race(
+        "minirocket",
+        2,
+        aeon=peer(CONVOLUTIONS, "MiniRocketClassifier", random_state=0),
+        sktime=peer(
+            "sktime.classification.kernel_based", "RocketClassifier", rocket_transform="minirocket", random_state=0
+        ),
+    ),
+    race("multirocket_hydra", 5, aeon=MULTIROCKET_HYDRA),
+    race("shapelets", 3, aeon=peer("aeon.classification.shapelet_based", "RDSTClassifier", random_state=0)),
+    Race(
+        "`quant_features`, 9 sets",
+        spread_of_sets,
+        partial(features, partial(create, "quant_features")),
+        {"aeon": partial(features, peer("aeon.transformations.collection.interval_based", "QUANTTransformer"))},
+        same_features,
+    ),
+    race("ensemble", 3, aeon=MULTIROCKET_HYDRA),
+]
