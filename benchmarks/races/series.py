@@ -62,11 +62,9 @@ def features(make, sets):
 
 
 def same_features(ours, theirs):
-    """In any order. Ours end with the length."""
-    return all(
-        len(a) - 1 == len(b) and np.allclose(np.sort(a[:-1]), np.sort(b), atol=1e-3, rtol=1e-3)
-        for a, b in zip(ours, theirs, strict=True)
-    )
+    """In any order, since aeon repeats some short intervals. Ours end with the length."""
+    near = (np.isclose(a[:-1, None], b, atol=1e-4, rtol=1e-4) for a, b in zip(ours, theirs, strict=True))
+    return all(pairs.any(axis=0).all() and pairs.any(axis=1).all() for pairs in near)
 
 
 def as_accurate(ours, theirs):

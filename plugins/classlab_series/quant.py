@@ -25,7 +25,7 @@ def views(X: Floats) -> list[Singles]:
 
 def intervals(length: int, depth: int) -> dict[int, Integers]:
     """The starts of the intervals of each size: the whole, its halves and so on, also shifted by half."""
-    starts = defaultdict(list)
+    starts = defaultdict(set)
     for n in 2 ** np.arange(min(depth, length.bit_length())):
         edges = np.arange(n + 1) * length // n
         sizes, shift = np.diff(edges), -(-length // (2 * n))
@@ -33,8 +33,8 @@ def intervals(length: int, depth: int) -> dict[int, Integers]:
         for start, size in pairs + [
             (start + shift, size) for start, size in pairs[:-1] if 2 * length > 3 * n
         ]:
-            starts[int(size)].append(start)
-    return {size: np.array(places) for size, places in starts.items()}
+            starts[int(size)].add(start)
+    return {size: np.array(sorted(places)) for size, places in starts.items()}
 
 
 def levels(size: int, step: int) -> Floats:

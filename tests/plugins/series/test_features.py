@@ -156,7 +156,7 @@ def test_any_series_get_finite_named_features(name, lengths):
     model = classlab.create(name, share=0.05).fit(X)
     table, names = model.transform(X + NEW), model.get_feature_names_out(["a", "b", "c"])
     assert np.isfinite(table).all()
-    assert table.shape == (len(X + NEW), len(names))
+    assert table.shape == (len(X + NEW), len(set(names)))
 
 
 @pytest.mark.parametrize("name", TRANSFORMERS)
