@@ -1,14 +1,10 @@
 """The strong methods for series, against aeon and sktime: fit and predict on every third archive set."""
 
-import sys
-import tempfile
-from dataclasses import replace
 from functools import partial
 from importlib import import_module
-from pathlib import Path
 
 import numpy as np
-import pandas as pd
+from process import timed
 from race import Race, create, data_folder
 
 CONVOLUTIONS = "aeon.classification.convolution_based"
@@ -18,11 +14,16 @@ def archive_names():
     return sorted((path.name for path in (data_folder() / "series_benchmark").glob("*/")), key=str.lower)
 
 
+def archive_entry(name):
+    folder = data_folder() / "series_benchmark" / name
+    return {"path": str(*folder.glob("*_TRAIN.*")), "test_path": str(*folder.glob("*_TEST.*"))}
+
+
 def archive_set(name):
     import classlab
 
-    train, test = (next((data_folder() / "series_benchmark" / name).glob(f"*_{s}.*")) for s in ("TRAIN", "TEST"))
-    return classlab.load(train, test_path=str(test))
+    entry = archive_entry(name)
+    return classlab.load(entry.pop("path"), **entry)
 
 
 def spread_of_sets():
@@ -68,7 +69,7 @@ def same_features(ours, theirs):
 
 
 def as_accurate(ours, theirs):
-    """The features are random, so answers differ. A mean of nine accuracies moves by a point with the seed."""
+    """The features are random, so answers differ. A mean accuracy moves by a point with the seed."""
     return ours >= theirs - 0.015
 
 
@@ -76,6 +77,35 @@ def race(name, target, **peers):
     contestants = {library: partial(accuracy, make) for library, make in peers.items()}
     ours = partial(accuracy, partial(method, name))
     return Race(f"`{name}`, 9 sets", spread_of_sets, ours, contestants, as_accurate, target)
+
+
+def pooled_with_splits(name):
+    """A set's two parts as one, and the test rows of the splits that a default study makes."""
+    import classlab
+
+    data = archive_set(name)
+    with tempfile.TemporaryDirectory() as out:
+        results = classlab.run("method=majority", {"dataset": {name: {"X": data.X, "y": data.y}}}, out=out)
+        tested = pd.read_csv(results.folder / "predictions.csv")
+    return data.X, data.y, [rows.to_numpy() for _, rows in tested.groupby("split")["case"]]
+
+
+def default_study(X, y, tests):
+    """The whole command with its report, by the CPU time of all its processes."""
+
+    def call():
+        with tempfile.TemporaryDirectory() as folder:
+            np.savez(Path(folder, "data"), X=X, y=y)
+            before = sum(os.times()[2:4])
+            result = timed([sys.executable, "-m", "classlab", "--data", "data.npz", "--jobs", "1"], folder)
+            summary = pd.read_csv(*Path(folder).glob("results/*/summary.csv"), index_col="method")
+        return replace(result, seconds=sum(os.times()[2:4]) - before, answer=summary.accuracy["ensemble"])
+
+    return call
+
+
+def cross_validation(X, y, tests):
+    return accuracy(MULTIROCKET_HYDRA, [(np.delete(X, t, 0), X[t], np.delete(y, t), y[t]) for t in tests])
 
 
 MULTIROCKET_HYDRA = peer(CONVOLUTIONS, "MultiRocketHydraClassifier", random_state=0)
@@ -86,7 +116,10 @@ RACES = [
         2,
         aeon=peer(CONVOLUTIONS, "MiniRocketClassifier", random_state=0),
         sktime=peer(
-            "sktime.classification.kernel_based", "RocketClassifier", rocket_transform="minirocket", random_state=0
+            "sktime.classification.kernel_based",
+            "RocketClassifier",
+            rocket_transform="minirocket",
+            random_state=0,
         ),
     ),
     race("multirocket_hydra", 5, aeon=MULTIROCKET_HYDRA),
@@ -95,8 +128,22 @@ RACES = [
         "`quant_features`, 9 sets",
         spread_of_sets,
         partial(features, partial(create, "quant_features")),
-        {"aeon": partial(features, peer("aeon.transformations.collection.interval_based", "QUANTTransformer"))},
+        {
+            "aeon": partial(
+                features, peer("aeon.transformations.collection.interval_based", "QUANTTransformer")
+            )
+        },
         same_features,
     ),
     race("ensemble", 3, aeon=MULTIROCKET_HYDRA),
+    *(
+        Race(
+            f"The default study of {name}",
+            partial(pooled_with_splits, name),
+            default_study,
+            {"aeon's MultiRocket-Hydra": cross_validation},
+            as_accurate,
+        )
+        for name in ("GunPoint", "RacketSports")
+    ),
 ]

@@ -14,6 +14,8 @@ from classlab_series.rocket import MiniRocketFeatures, MultiRocket
 from classlab_series.shapelets import DilatedShapelets
 
 _BATCH = 128
+# With few cases, a heavier penalty can win leave-one-out by luck. So the range grows with their number.
+_LAMS_A_CASE = np.logspace(-2.5, -8, 12)
 
 
 def standardise(table: Singles) -> tuple[Singles, Singles]:
@@ -70,8 +72,9 @@ class FeatureRidge(Classifier):
         ]
         tables = [family.transform(X) for family in self.families_]
         self.scales_ = [standardise(table) for table in tables]
-        table, self.ridge_ = np.hstack(tables), resolve("classifier", "ridge")
+        table = np.hstack(tables)
         del tables
+        self.ridge_ = resolve("classifier", {"ridge": {"lam": (len(X) * _LAMS_A_CASE).tolist()}})
         scores: Floats = self.ridge_.fit_held_out(table, y, splits)
         return scores
 
@@ -122,8 +125,10 @@ class MultiRocketHydra(FeatureRidge):
 class Shapelets(FeatureRidge):
     """The random dilated shapelet classifier: `ridge` on standardised `dilated_shapelets`.
 
+    It leaves out the positions of the best matches. They jump about, which misleads a linear model.
+
     share: the share of the shapelets to use. `auto` is 1, or less for thousands of series or very long ones.
     """
 
     def _families(self) -> list[Features]:
-        return [DilatedShapelets()]
+        return [DilatedShapelets(positions=False)]

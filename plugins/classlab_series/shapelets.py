@@ -60,8 +60,9 @@ class DilatedShapelets(Features):
     that is, and the share of places nearer than a threshold. The threshold lies between the 5th and 10th
     percentiles of its distances to another series. That may be of any class, so no label is used.
 
-    n_shapelets: about how many. Each gives three features.
+    n_shapelets: about how many.
     width: the points of each channel in a shapelet; fewer if the series are very short.
+    positions: whether to give where the least distance is, as a fraction of the way along.
     share: the share of them to compute. `auto` is 1, or less for thousands of series or very long ones.
     """
 
@@ -70,22 +71,28 @@ class DilatedShapelets(Features):
         **Features._parameter_constraints,
         "n_shapelets": [Interval(Integral, 1, None, closed="left")],
         "width": [Interval(Integral, 2, None, closed="left")],
+        "positions": ["boolean"],
     }
 
     def __init__(
         self,
         n_shapelets: int = 10_000,
         width: int = 11,
+        positions: bool = True,
         share: float | str = "auto",
         random_state: Any = None,
     ) -> None:
         self.n_shapelets = n_shapelets
         self.width = width
+        self.positions = positions
         self.share = share
         self.random_state = random_state
 
     def full_width(self, shape: Shape) -> int:
-        return len(_MEASURES) * self.n_shapelets
+        return len(_MEASURES[self._measures()]) * self.n_shapelets
+
+    def _measures(self) -> slice:
+        return slice(None, None, 1 if self.positions else 2)
 
     def _draw(self, X: Series, length: int, share: float) -> None:
         random, joined = np.random.default_rng(self.random_state), Joined.of(X)
@@ -118,7 +125,7 @@ class DilatedShapelets(Features):
         window, tile = lanes(n_points), lanes(len(_MEASURES) * _GROUP_SIZE)
         for rows, values, lengths in bundles(X):
             match_shapelets(table, rows, values, lengths, *layout, shapelets, thresholds, window, tile)
-        return table
+        return table.reshape(len(X), -1, len(_MEASURES))[:, :, self._measures()].reshape(len(X), -1)
 
     def _feature_names(self, names: list[str]) -> list[str]:
         groups = zip(self.windows_.channels, self.windows_.dilations, strict=True)
@@ -126,7 +133,7 @@ class DilatedShapelets(Features):
             f"{channel_names(names, channels)}: shapelet {number}, dilation {dilation}, {measure}"
             for group, (channels, dilation) in enumerate(groups)
             for number in range(group * _GROUP_SIZE, (group + 1) * _GROUP_SIZE)
-            for measure in _MEASURES
+            for measure in _MEASURES[self._measures()]
         ]
 
 

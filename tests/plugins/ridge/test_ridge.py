@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.linear_model import Ridge as Oracle
 
-from classlab.contract import Split
+from classlab.contract import Split, UserError
 from classlab_ridge.gram import indicators, solve_gram
 from classlab_ridge.ridge import Ridge
 
@@ -56,6 +56,12 @@ def test_an_uncentred_gram_matrix_of_low_rank_gives_the_linear_fit():
     solution = solve_gram(X[:30] @ X[:30].T, indicators(y[:30], 3), [0.1])
     expected = Ridge(0.1).fit(X[:30], y[:30]).class_scores(X[30:])
     np.testing.assert_allclose(X[30:] @ X[:30].T @ solution.weights + solution.intercept, expected, atol=1e-8)
+
+
+@pytest.mark.parametrize("lam", [[], [0.1, 0], ["big"]], ids=str)
+def test_a_list_of_lams_must_hold_positive_numbers(lam):
+    with pytest.raises(UserError, match="positive number"):
+        Ridge(lam).fit(*cases(4))
 
 
 @pytest.mark.parametrize("n_features", [2, 50])

@@ -111,6 +111,9 @@ def test_shapelets_equal_their_oracle():
     expected = [np.ravel([*matches(case, model)]) for case in NEW]
     assert model.windows_.are_standardised.sum() == 4
     np.testing.assert_allclose(model.transform(NEW), expected, atol=1e-3)
+    is_kept = ["position" not in name for name in model.get_feature_names_out()]
+    without = DilatedShapelets(160, positions=False, random_state=0).fit(TRAIN)
+    np.testing.assert_array_equal(without.transform(NEW), model.transform(NEW)[:, is_kept])
 
 
 def test_each_shapelet_is_a_piece_of_a_training_series_and_is_near_to_few_places():
