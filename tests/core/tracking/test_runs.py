@@ -124,7 +124,10 @@ def test_a_secret_reaches_no_part_of_the_store(run, runs, out, tmp_path, monkeyp
     (tmp_path / "hunter2").mkdir()
     monkeypatch.setenv("SECRET", str(shutil.copy(ROOT / "examples/plants.csv", tmp_path / "hunter2")))
     secret = "${oc.env:SECRET}"
-    run({"dataset": {"d": {"path": secret}}, "method": "lda", "mlflow": {"tags": {"token": secret}}})
+    quoting = {"encode": {}, "SimpleImputer": {"strategy": "constant", "fill_value": secret}, "lda": {}}
+    methods = {"lda": {"lda": {}}, "quoting": quoting}
+    run({"dataset": {"d": {"path": secret}}, "method": methods, "mlflow": {"tags": {"token": secret}}})
+    assert secret in runs("d")["quoting"].data.tags["classlab.error"]
     found = runs("d")["lda"]
     assert found.data.tags["token"] == found.data.params["dataset.path"] == secret
     assert found.data.params["dataset.target"] == "species"
