@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 _CLASS = re.compile(rb"^class ([A-Z]\w*)\(", re.MULTILINE)
+_PREDICT_NO_LABEL = {"ClusterMixin", "DensityMixin", "OutlierMixin", "RegressorMixin"}
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,13 @@ def _modules(package: str) -> Iterator[tuple[Path, str]]:
 
 def kinds_of(estimator: Any) -> set[str]:
     """Whether an estimator, or its class, is a transformer (as samplers are) or a classifier."""
-    abilities = {"transformer": ("transform", "fit_resample"), "classifier": ("predict",)}
-    is_estimator = hasattr(estimator, "fit") and hasattr(estimator, "get_params")
-    return {k for k, names in abilities.items() if is_estimator and any(hasattr(estimator, n) for n in names)}
+    if not (hasattr(estimator, "fit") and hasattr(estimator, "get_params")):
+        return set()
+    bases = {
+        base.__name__ for base in (estimator if isinstance(estimator, type) else type(estimator)).__mro__
+    }
+    abilities = {
+        "transformer": hasattr(estimator, "transform") or hasattr(estimator, "fit_resample"),
+        "classifier": hasattr(estimator, "predict") and not bases & _PREDICT_NO_LABEL,
+    }
+    return {kind for kind, is_able in abilities.items() if is_able}

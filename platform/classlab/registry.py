@@ -122,7 +122,7 @@ def _unknown(name: str, kinds: Sequence[str], where: str) -> UserError:
         known += [f"{library}/{cls}".lstrip("/") for key in packages for cls in libraries.classes(key)]
     error = unknown(kinds[0] if len(kinds) == 1 else "component", name, known, where)
     absent = [libraries.LIBRARIES[key].distribution for key in packages if not location(key)]
-    hint = f" If it is a class of {', '.join(absent)}, install that." * bool(
+    hint = f" If it is a class of {' or '.join(absent)}, install that." * bool(
         absent and attribute[:1].isupper()
     )
     return UserError(f"{error}{hint}")

@@ -52,10 +52,13 @@ def final_model(stored: StoredStudy, dataset_name: str, name: str, with_test: bo
     kind, gap = kept["in_time"] or ("cv", None)
     splitter = Splitter.of(dataset, Protocol(kind, gap=gap))
     n_cases = len(dataset.y) if with_test else dataset.n_train or len(dataset.y)
-    with threadpool_limits(1):
-        trained = Runner(Workload(dataset, {}, splitter, stored.seed, Tuning(**kept["tuning"]))).on_all(
-            method, n_cases=n_cases
-        )
+    runner = Runner(Workload(dataset, {}, splitter, stored.seed, Tuning(**kept["tuning"])))
+    try:
+        with threadpool_limits(1):
+            trained = runner.on_all(method, n_cases=n_cases)
+    except Exception as error:  # A step may raise anything.
+        reason = f"{type(error).__name__}: {error}"
+        raise UserError(f"{name} could not be fitted ({reason}). Choose another with --method.") from error
     decision = trained.fitted.decision
     provenance = {
         "study": stored.name,

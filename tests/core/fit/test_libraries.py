@@ -125,3 +125,9 @@ def test_features_keep_their_names_through_the_steps(rng):
     steps = {"standard": {}, "SMOTE": {}, "SelectKBest": {"k": 1}, "lda": {}}
     [name] = classlab.method(steps).fit(table, [0, 1] * 20).classifier_features_
     assert name.startswith("soil")
+
+
+@pytest.mark.parametrize("name", ["KMeans", "LinearRegression", "IsolationForest"])
+def test_what_predicts_no_label_cannot_end_a_method(planned, name):
+    with pytest.raises(UserError, match=r"no classifier|Unknown component"):
+        planned({"dataset": "wine", "method": {"m": {name: {}}}})
