@@ -26,10 +26,10 @@ PUBLISHED = {
 
 def accuracies(seed: int) -> pd.DataFrame:
     """A row for each set and a column for each method, on the archive's own splits."""
-    datasets = {"dataset": {name: archive_entry(name) for name in archive_names()}}
+    study = {"name": "archive", "dataset": {name: archive_entry(name) for name in archive_names()}}
     with tempfile.TemporaryDirectory() as out:
         results = classlab.run(
-            datasets, f"method=[{','.join(PUBLISHED)}]", "metric=accuracy", f"seed={seed}", out=out
+            study, f"method=[{','.join(PUBLISHED)}]", "metric=accuracy", f"seed={seed}", out=out
         )
         summary = pd.read_csv(results.folder / "summary.csv")
     return summary.pivot_table("accuracy", "dataset", "method").loc[archive_names()]

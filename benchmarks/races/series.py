@@ -1,9 +1,15 @@
 """The strong methods for series, against aeon and sktime: fit and predict on every third archive set."""
 
+import os
+import sys
+import tempfile
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from process import timed
 from race import Race, create, data_folder
 
