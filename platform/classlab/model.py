@@ -95,15 +95,21 @@ class Model(ClassifierMixin, BaseEstimator):
         """The accuracy. Labels are compared as text."""
         return float(super().score(X, np.asarray(y).astype(str), sample_weight))
 
-    def label(self, source: Any, **options: Any) -> pd.DataFrame:
-        """A row a case: `prediction`, a `score_LABEL` for each class, what names it, `line` and `warning`."""
+    def label(self, source: Any, segments: bool = False, **options: Any) -> pd.DataFrame:
+        """A row a case: `prediction`, a `score_LABEL` for each class, what names it, `line` and `warning`.
+
+        Windows also get `start` and `end`. With `segments`, a row is a stretch of them that has one label.
+        """
+        if segments and not self.reading.get("window"):
+            raise UserError("Segments are made of windows, and this model cuts none. Remove --segments.")
         cases = self._read(source, options)
         given = self.answer(cases.X)
         columns = {"prediction": self.classes[given.predictions]}
         columns |= {
             f"score_{label}": column for label, column in zip(self.classes, given.scores.T, strict=True)
         }
-        return pd.DataFrame(columns).join(cases.about)
+        table = pd.DataFrame(columns).join(cases.about)
+        return cases.timeline.segments(table, self.classes) if segments and cases.timeline else table
 
     def answer(self, X: Any) -> Answers:
         """For cases that have been read already."""

@@ -1,7 +1,8 @@
 """A folder with a file for each series."""
 
 import re
-from collections import deque
+from collections import Counter, deque
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -13,8 +14,11 @@ import pyarrow as pa
 from classlab.contract import Note, UserError
 from classlab.contract.reader import Reader, Source, Table, check_size
 from classlab_readers.delimited import Delimited
+from classlab_readers.layouts import Layout, by_pattern, check_plain, subject_folders, usual_labels
 
-_FILE, _LABEL = "(file)", "(label)"
+_FILE, _LABEL, _GROUP = "(file)", "(label)", "(group)"
+_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?")
+_MOST_NAMED = 3
 _DATA = re.compile(rf"({'|'.join(map(re.escape, Delimited.suffixes))})(\.gz|\.bz2|\.xz)?$", re.IGNORECASE)
 _HIDDEN = re.compile(r"[.~]|__")
 _PAPERS = re.compile(r"(readme|licen[cs]e)\b", re.IGNORECASE)
@@ -25,9 +29,16 @@ class Folder(Reader):
     """A folder of delimited files, each one series: a row for each time step, a column for each channel.
 
     A file's label is the name of its sub-folder (walk/01.csv), or else its own name without the number at
-    its end (walk_01.csv). --target takes the label from a column instead. Links are followed, and
-    classlab's own results are passed over.
+    its end (walk_01.csv). --target takes the label from a column instead. Paths that could mean two
+    things are refused. Links are followed; prose and classlab's own results are passed over.
+
+    pattern: reads the label, the group and other columns from the paths: `{label}/{group}_*.csv`.
+    is_strict: false for new cases, whose paths need give no label, nor match the pattern.
     """
+
+    def __init__(self, pattern: str | None = None, is_strict: bool = True) -> None:
+        self.pattern = pattern
+        self.is_strict = is_strict
 
     @classmethod
     def confidence(cls, source: Source) -> float:
@@ -37,8 +48,11 @@ class Folder(Reader):
         if not source.path.is_dir():
             return Delimited().read(source)
         names, notes = _data_files(source.path)
+        names, papers = _without_papers(source, names)
         if not names:
             raise UserError(f"{source.name} holds no files that end in {', '.join(Delimited.suffixes)}.")
+        layout = self._layout(source, names)
+        names = list(layout.files)
         files = [replace(source, path=source.path / name) for name in names]
         check_size(source.name, cases=len(files), bytes=sum(file.path.stat().st_size for file in files))
         contents, total = [], 0
@@ -47,19 +61,36 @@ class Folder(Reader):
             check_size(source.name, bytes=(total := total + len(contents[-1])))
         first = Delimited().parse(files[0], contents[0])
         cells, lines = _as_one_file(files[0], first, contents) or _one_by_one(files, first, contents)
-        owner = np.repeat(np.arange(len(names)), list(map(len, lines)))
-        for column, values in {_FILE: names, _LABEL: _labels(names)}.items():
-            cells = cells.append_column(column, pa.DictionaryArray.from_arrays(owner, values))
+        owner = np.repeat(np.arange(len(names), dtype=np.int32), list(map(len, lines)))
+        if source.target and self.is_strict and not self.pattern:
+            layout = _with_subjects(layout, cells, owner.searchsorted(range(len(names))), source.target)
+        if shared := set(layout.columns) & set(cells.column_names):
+            raise UserError(f"The files have a column {min(shared)!r} already. Rename it in the pattern.")
+        roles = {_FILE: names, _LABEL: layout.labels, _GROUP: layout.groups}
+        added = {name: words for name, words in roles.items() if words}
         return Table(
-            cells,
-            _LABEL,
+            _with_columns(cells, owner, {**layout.columns, **added}),
+            "label" if "label" in layout.columns else _LABEL if layout.labels else None,
+            "group" if "group" in layout.columns else _GROUP if layout.groups else None,
             case=_FILE,
             named=first.named,
-            added=(_FILE, _LABEL),
+            added=tuple(added),
             place=lambda row: f"{names[owner[row]]}, line {np.concatenate(lines)[row]}",
-            notes=(*notes, *first.notes),
+            notes=(*notes, *papers, *layout.notes, *first.notes),
             lines=lambda: np.concatenate(lines),
         )
+
+    def _layout(self, source: Source, names: list[str]) -> Layout:
+        if self.pattern and (layout := by_pattern(names, self.pattern)):
+            return layout
+        if self.pattern and self.is_strict:
+            raise UserError(
+                f"No file in {source.name} matches the pattern {self.pattern!r}. It must match the whole "
+                f"of a path within the folder, such as {names[0]}."
+            )
+        if self.is_strict and not source.target:
+            check_plain(names, source.name)
+        return Layout(names, None if self.pattern else usual_labels(names))
 
 
 def _data_files(root: Path) -> tuple[list[str], list[Note]]:
@@ -83,7 +114,7 @@ def _data_files(root: Path) -> tuple[list[str], list[Note]]:
                 (waiting.append if path.is_symlink() else waiting.appendleft)(path)
             elif not path.exists():
                 raise UserError(f"{name} in {root.name} is a link that leads nowhere. Mend it or remove it.")
-            elif _DATA.search(name) and not _PAPERS.match(path.name):
+            elif _DATA.search(name):
                 names.append(name)
     return sorted(
         names, key=lambda name: (re.sub(r"\d+", lambda digits: digits[0].zfill(20), name), name)
@@ -104,12 +135,57 @@ def _is_result(path: Path) -> bool:
         return re.match(rb'prediction,"?score_', file.read(20)) is not None
 
 
-def _labels(names: list[str]) -> list[str]:
-    """The folder that holds each file, if they differ; else the start of its name."""
-    folders = [name.rpartition("/")[0].rpartition("/")[2] for name in names]
-    if len(set(folders)) > 1:
-        return folders
-    return [re.sub(r"[-_ .]*(\(\d+\)|\d+)$", "", _DATA.sub("", name.rpartition("/")[2])) for name in names]
+def _without_papers(source: Source, names: list[str]) -> tuple[list[str], list[Note]]:
+    """A paper has a name such as README, or is prose that lies apart from the data by folder or ending."""
+    kinds = {name: (name.count("/"), Source(Path(name)).suffix) for name in names}
+    usual = max(counts := Counter(kinds.values()), key=counts.__getitem__, default=None)
+    papers = [
+        name
+        for name in names
+        if _PAPERS.match(name.rpartition("/")[2])
+        or (kinds[name] != usual and _is_prose(replace(source, path=source.path / name)))
+    ]
+    notes = [Note(f"Passed over {name!r}, which holds prose and no data.") for name in papers[:_MOST_NAMED]]
+    if len(papers) > _MOST_NAMED:
+        notes.append(Note(f"Passed over {len(papers) - _MOST_NAMED:,} more such files."))
+    return [name for name in names if name not in papers], notes
+
+
+def _is_prose(file: Source) -> bool:
+    """Whether few of its lines have as many digits as letters, or the commas, semicolons or tabs of a row."""
+    lines = [line for line in file.head(2**14).replace(b"\0", b"").splitlines() if line.strip()]
+    rows = [
+        line
+        for line in lines
+        if len(re.findall(rb"\d", line)) >= max(1, len(re.findall(rb"[A-Za-z]", line)))
+        or re.search(rb"[,;\t|]-?\d|\d[,;\t|]\S", line)
+    ]
+    return 3 * len(rows) <= len(lines)
+
+
+def _with_columns(cells: Any, owner: Any, columns: dict[str, Sequence[str]]) -> Any:
+    """With a column for each of these lists, which have a word for each file."""
+    for name, words in columns.items():
+        are_numbers = name not in (_FILE, _LABEL, _GROUP, "label", "group") and all(
+            map(_NUMBER.fullmatch, words)
+        )
+        if are_numbers:
+            cells = cells.append_column(name, pa.array(np.array(words, dtype=float)[owner]))
+        else:
+            cells = cells.append_column(name, pa.DictionaryArray.from_arrays(owner, pa.array(words)))
+    return cells
+
+
+def _with_subjects(layout: Layout, cells: Any, starts: Any, target: str) -> Layout:
+    """Where a column holds the labels, folders that are not the classes are taken for subjects."""
+    names = [name for name in cells.column_names if name.strip().casefold() == target.strip().casefold()]
+    if not names or not (folders := subject_folders(layout.files, cells[names[0]].take(starts).to_pylist())):
+        return layout
+    text = (
+        f"The files of a folder such as {folders[0]!r} stay on one side of each split, unless --group names "
+        "a column. If the folders mean nothing, add --pattern '**'."
+    )
+    return replace(layout, groups=folders, notes=(Note(text),))
 
 
 def _as_one_file(source: Source, first: Table, contents: list[bytes]) -> tuple[Any, list[Any]] | None:
@@ -137,7 +213,8 @@ def _one_by_one(files: list[Source], first: Table, contents: list[bytes]) -> tup
         if sorted(found) != sorted(wanted):
             raise UserError(
                 f"{file.path} has the columns {', '.join(cells.column_names[:20])}, but {files[0].name} has "
-                f"{', '.join(first.cells.column_names[:20])}. Every file in the folder needs the same."
+                f"{', '.join(first.cells.column_names[:20])}. Every file in the folder needs the same, "
+                "or --pattern must leave it out."
             )
         cells = cells if found == wanted else cells.select([found.index(name) for name in wanted])
         tables.append(cells.rename_columns(first.cells.column_names))

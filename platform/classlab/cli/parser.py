@@ -49,6 +49,13 @@ def _reading_options(group: Any) -> None:
     group.add_argument("--id", metavar="COL", help="names the cases in the results")
     group.add_argument("--case", metavar="COL", help="in a long table of sequences: what names the case")
     group.add_argument("--time", metavar="COL", help="and what orders its rows")
+    group.add_argument("--time-unit", metavar="UNIT", help="of bare numbers there: s (default), ms, us, ns")
+    group.add_argument(
+        "--rate", type=float, metavar="HZ", help="resample to this; with no --time, the file's"
+    )
+    group.add_argument("--stride", metavar="SPAN", help="between windows: steps, or a duration such as 500ms")
+    group.add_argument("--max-gap", metavar="SPAN", help="a longer pause cuts a recording (default: 5 steps)")
+    group.add_argument("--pattern", metavar="TEMPLATE", help="columns from paths: '{label}/{group}_*.csv'")
 
 
 def _resource_options(group: Any) -> None:
@@ -91,8 +98,10 @@ def _study_options(parser: Parser) -> None:
         "--keep", action="append", metavar="COL", help="use one that the audit would drop or group by"
     )
     _reading_options(data)
-    data.add_argument("--window", type=_positive, metavar="N", help="cut recordings into cases of N steps")
-    data.add_argument("--stride", type=_positive, metavar="N", help="steps between windows")
+    data.add_argument("--channel", metavar="COL", help="in a long table: what names each row's channel")
+    data.add_argument(
+        "--window", metavar="SPAN", help="cut recordings into cases: 100 steps, 2s; 1s,2s sweeps"
+    )
     running = parser.add_argument_group("running")
     _out_option(running)
     _resource_options(running)
@@ -125,6 +134,7 @@ def _predict_options(parser: Parser) -> None:
     parser.add_argument("model", type=user_path, metavar="MODEL", help="from classlab fit")
     parser.add_argument("file", type=user_path, metavar="FILE", help="the new cases")
     parser.add_argument("--to", type=user_path, metavar="CSV", help="default: standard output")
+    parser.add_argument("--segments", action="store_true", help="of recordings: a row a stretch of one label")
     _reading_options(parser)
 
 

@@ -34,7 +34,7 @@ def main(options: Namespace) -> int:
     model = Model.load(options.model)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("default", UserWarning)
-        labelled = model.label(options.file, **given(options, READING))
+        labelled = model.label(options.file, options.segments, **given(options, READING))
     if target is None or (target.exists() and not target.is_file()):  # A pipe may lead to a terminal too.
         write_csv(_printable(labelled), target or sys.stdout)
     else:

@@ -8,7 +8,19 @@ from classlab.study.compose import Request
 from classlab.study.study import Study, studies
 from classlab.study.yaml_file import dump_yaml
 
-READING = ("encoding", "header", "sheet", "case", "time", "id")
+READING = (
+    "encoding",
+    "header",
+    "sheet",
+    "case",
+    "time",
+    "id",
+    "pattern",
+    "stride",
+    "rate",
+    "time_unit",
+    "max_gap",
+)
 _DATA = (
     "path",
     "test_path",
@@ -20,7 +32,7 @@ _DATA = (
     "keep",
     *READING,
     "window",
-    "stride",
+    "channel",
 )
 
 

@@ -6,12 +6,22 @@ from typing import Any, Self
 
 import numpy as np
 
-from classlab.contract import Floats, Integers, Labels, Series, take
+from classlab.contract import Batch, Floats, Integers, Labels, Series, take
 from classlab.data.arrays import stacked
 from classlab.data.categorical import Categorical
+from classlab.data.clock import Clock
 from classlab.data.features import Features
 from classlab.data.reading import Reading
 from classlab.data.sheet import Sheet
+
+
+@dataclass(frozen=True, eq=False)
+class Cuts(Batch):
+    """For each window: the stretch with no gap that it is from, its start and end, and its last row."""
+
+    stretches: Integers
+    spans: Floats
+    last_rows: Integers
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +48,12 @@ class Draft:
     """Shaped as `series`, and true where a gap was filled; None if none was."""
     left_out: Mapping[str, str] = field(default_factory=dict)
     """The columns that were found to be no features, and why."""
+    times: Floats | None = None
+    """Of each row of a long table, in seconds."""
+    clock: Clock = field(default_factory=Clock)
+    cuts: Cuts | None = None
+    fixed: Features | None = None
+    """Of each row of a long table: the columns that are fixed for a series."""
 
     @property
     def part(self) -> Integers:
@@ -68,7 +84,7 @@ class Draft:
         """These cases."""
         each: dict[str, Any] = {"labels": self.labels[cases], "groups": self.groups and self.groups[cases]}
         each |= {key: getattr(self, key)[cases] for key in ("rows", "origin", "offsets")}
-        for key in ("series", "filled", "names"):
+        for key in ("series", "filled", "names", "cuts"):
             each[key] = None if (values := getattr(self, key)) is None else take(values, cases)
         if self.series is None:
             return replace(self, **each, features=replace(self.features, values=self.features.values[cases]))
@@ -101,11 +117,12 @@ class Draft:
         ranges = zip(
             features.names, np.fmin.reduce(lows).tolist(), np.fmax.reduce(highs).tolist(), strict=True
         )
+        both = [features, self.fixed] if self.fixed else [features]
         return replace(
             self.reading,
             kind=kind,
-            columns=list(features.names),
-            types=dict(features.types),
-            categories={name: list(categories) for name, categories in features.categories.items()},
+            columns=[name for each in both for name in each.names],
+            types={name: type for each in both for name, type in each.types.items()},
+            categories={name: list(words) for each in both for name, words in each.categories.items()},
             ranges={name: [a, b] for name, a, b in ranges if a <= b and name not in features.categories},
         )

@@ -11,7 +11,7 @@ import pandas as pd
 
 from classlab.contract import Dataset, Note
 from classlab.contract.reader import Source
-from classlab.data import audit
+from classlab.data import audit, durations, fixed
 from classlab.data.amounts import amount
 from classlab.data.dependence.examination import examine
 from classlab.data.dependence.remedies import Dependence
@@ -21,9 +21,11 @@ from classlab.data.pipeline import read_cases
 from classlab.data.reading import Reading
 from classlab.data.sources import Parts, paths_of, read_parts
 from classlab.data.spec import Spec
+from classlab.data.timeline import Timeline
 from classlab.errors import UserError, unknown
 
 _OPTIONS = ("encoding", "header", "sheet", "case", "time", "id", "decimal", "reader")
+_OPTIONS += ("pattern", "stride", "rate", "time_unit", "max_gap")
 
 
 def load(name: str, entry: Mapping[str, Any]) -> Dataset:
@@ -41,7 +43,7 @@ def load(name: str, entry: Mapping[str, Any]) -> Dataset:
 
 
 def _audited(parts: Parts, spec: Spec, paths: list[Path]) -> tuple[Dataset, Dependence]:
-    reading, notes = Reading(spec.window, spec.stride), list[Note]()
+    reading, notes = _timed(Reading(window=1 if spec.window else None, heeds_time=True), spec), list[Note]()
     if paths:
         reading = replace(
             reading, suffix=Source(paths[0]).suffix, reader=spec.reader, options=dict(spec.options)
@@ -53,10 +55,12 @@ def _audited(parts: Parts, spec: Spec, paths: list[Path]) -> tuple[Dataset, Depe
     dependence = examine(draft, spec, notes)
     draft = dependence.draft
     units = audit.units_of(draft, dependence.clumps, spec, notes)
+    reading = draft.learnt("series") if draft.fixed else draft.reading
+    X, columns = fixed.joined(draft, reading, notes)
     dataset = Dataset(
-        draft.laid_out(),
+        X,
         draft.labels.texts(),
-        tuple(draft.features.names),
+        tuple(columns),
         draft.groups.texts("(none)") if draft.groups else None,
         units,
         n_train,
@@ -69,6 +73,12 @@ def _audited(parts: Parts, spec: Spec, paths: list[Path]) -> tuple[Dataset, Depe
     return replace(dataset, reading=vars(draft.learnt(dataset.kind))), dependence
 
 
+def _timed(reading: Reading, spec: Spec) -> Reading:
+    """With what the user said of this file's times."""
+    unit, gap = spec.time_unit or reading.time_unit, durations.seconds(spec.max_gap) or reading.max_gap
+    return replace(reading, time_unit=unit, max_gap=gap)
+
+
 @dataclass(frozen=True, eq=False)
 class NewCases:
     """Cases of the kind that a model was trained on, with its columns in its order."""
@@ -78,6 +88,8 @@ class NewCases:
     about: pd.DataFrame
     """A row for each case: `case` and the id column where there are such, then `line` and `warning`."""
     notes: tuple[Note, ...]
+    timeline: Timeline | None = None
+    """Of windows, whose `about` also has `start` and `end`."""
 
 
 def read_new(source: Any, reading: Mapping[str, Any], **options: Any) -> NewCases:
@@ -85,9 +97,17 @@ def read_new(source: Any, reading: Mapping[str, Any], **options: Any) -> NewCase
     for option in set(options).difference(_OPTIONS):
         raise unknown("option", option, _OPTIONS)
     trained, notes = Reading(**reading), list[Note]()
-    spec = Spec.parse("X", _entry(source, trained, {k: v for k, v in options.items() if v is not None}))
-    draft = read_cases(read_parts(spec, paths_of(spec)), spec, trained, notes)
-    return NewCases(draft.laid_out(), _about(draft, notes), tuple(dict.fromkeys(notes)))
+    options = {key: value for key, value in options.items() if value is not None}
+    for key in options.keys() & {"stride", "max_gap"}:
+        if not trained.window:
+            raise UserError(f"This model cuts no windows, so `{key}` does not apply: remove it.")
+        options["window"] = trained.window
+    spec = Spec.parse("X", _entry(source, trained, options))
+    draft = read_cases(read_parts(spec, paths_of(spec)), spec, _timed(trained, spec), notes)
+    X, about = fixed.joined(draft, trained, notes)[0], _about(draft, notes)
+    if timeline := Timeline.of(draft):
+        about = about.assign(**timeline.ends(timeline.spans))
+    return NewCases(X, about, tuple(dict.fromkeys(notes)), timeline)
 
 
 def _entry(source: Any, reading: Reading, options: dict[str, Any]) -> dict[str, Any]:
@@ -101,6 +121,10 @@ def _entry(source: Any, reading: Reading, options: dict[str, Any]) -> dict[str, 
     same: dict[str, Any] = {"path": source}
     if Source(Path(source)).suffix == reading.suffix and "reader" not in options:
         same |= {"reader": reading.reader, "options": reading.options}
+    if Path(source).is_dir() and options.get("reader", same.get("reader")) in (None, "folder"):
+        same["options"] = {**same.get("options", {}), "is_strict": "pattern" in options}
+    elif "pattern" in reading.options:
+        same = {"path": source}
     if reading.named and amount(reading.columns[-1], "."):
         same["header"] = True  # Names that are numbers, as wavelengths are, look like a first case.
     return same | options

@@ -30,7 +30,7 @@ def roles(table: Sheet, hints: Table, spec: Spec, reading: Reading) -> tuple[She
     found["id"] = table.match(spec.id or reading.id)
     if reading.is_series:
         found |= {
-            "target": reading.window and table.match(reading.target),
+            "target": reading.window and (table.match(reading.target) or hints.target),
             "group": table.match(reading.group),
         }
         for role in ("time", "case"):

@@ -10,7 +10,7 @@ import pandas as pd
 
 from classlab.contract import Note, Series
 from classlab.contract.reader import Cases, Table, check_size
-from classlab.data import arrays, matching, recordings, selection, sheet
+from classlab.data import arrays, channels, fixed, matching, recordings, selection, sheet, windows
 from classlab.data.amounts import decimal_mark, has_thousands
 from classlab.data.draft import Draft
 from classlab.data.features import Features
@@ -41,8 +41,9 @@ def read_cases(parts: Parts, spec: Spec, reading: Reading, notes: list[Note]) ->
         return draft
     if reading.is_training:
         draft = selection.labelled(selection.signals(draft, spec, notes), notes)
-    draft = recordings.mended(draft, notes)
-    return recordings.windows(draft, notes) if reading.window else draft
+    else:
+        draft = fixed.set_aside(draft, ())
+    return windows.sampled(recordings.mended(draft, notes), spec, notes)
 
 
 def _from_tables(parts: list[tuple[str, Table]], spec: Spec, reading: Reading, notes: list[Note]) -> Draft:
@@ -50,12 +51,15 @@ def _from_tables(parts: list[tuple[str, Table]], spec: Spec, reading: Reading, n
     shown = spec.decimal or decimal_mark(map(table.__getitem__, table.columns))
     if reading.is_training:
         reading = selection.roles(table, hints, spec, replace(reading, decimal=shown), notes)
+        table, reading = channels.learnt(table, reading, spec, notes)
         table = selection.labelled_rows(table, reading, notes)
         features = selection.features(table, reading, spec)
     else:
-        table, reading = matching.roles(
-            table, hints, spec, replace(reading, decimal=shown or reading.decimal)
-        )
+        reading = replace(reading, decimal=shown or reading.decimal)
+        if table.match(reading.channel):
+            case, time = spec.case or hints.case or reading.case, spec.time or reading.time
+            table = channels.spread(table, replace(reading, case=case, time=time))
+        table, reading = matching.roles(table, hints, spec, reading)
         features = matching.features(table, reading, shown is not None, notes)
     if reading.decimal == ",":
         notes.append(Note("The numbers have decimal commas.", "detail"))

@@ -15,7 +15,19 @@ class Reading:
     """
 
     window: int | None = None
+    """With `stride`: in steps, which training works out once it knows the rate."""
     stride: int | None = None
+    windows: Mapping[str, int] = field(default_factory=dict)
+    """Those of a sweep, as written and in steps. `window` is the longest."""
+    rate: float | None = None
+    """What series are resampled to, in Hz."""
+    usual_rate: float | None = None
+    """That of the training cases, resampled or not, if they share one."""
+    time_unit: str | None = None
+    max_gap: float | None = None
+    """In seconds."""
+    heeds_time: bool = False
+    """Whether recordings are cut at gaps. Those of version 0.2.0 were not."""
     suffix: str | None = None
     """Files with this suffix get the same `reader` and `options`."""
     reader: str | None = None
@@ -30,11 +42,16 @@ class Reading:
     case: str | None = None
     time: str | None = None
     id: str | None = None
+    channel: str | None = None
+    """The column that names each row's channel; `values` are those that hold its values."""
+    values: Sequence[str] = field(default_factory=list)
 
     kind: str | None = None
     """`table`, `frame` or `series`; None until the training data has been read."""
     columns: Sequence[str] = ()
-    """The features, or the channels."""
+    """The features; or the channels, and then the `fixed` columns."""
+    fixed: Mapping[str, float] = field(default_factory=dict)
+    """The columns that are fixed for a series, each with the value that fills its gaps."""
     types: Mapping[str, str] = field(default_factory=dict)
     categories: Mapping[str, Sequence[str]] = field(default_factory=dict)
     ranges: Mapping[str, Sequence[float]] = field(default_factory=dict)
@@ -43,6 +60,11 @@ class Reading:
     @property
     def is_training(self) -> bool:
         return self.kind is None
+
+    @property
+    def n_fixed(self) -> int:
+        """How many constant channels carry the fixed columns: one for a number, and one for each category."""
+        return sum(len(self.categories.get(name, ())) or 1 for name in self.fixed)
 
     @property
     def is_series(self) -> bool:

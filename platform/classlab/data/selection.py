@@ -9,6 +9,7 @@ import numpy as np
 
 from classlab.contract import Floats, Integers, Note
 from classlab.contract.reader import Cases, Table
+from classlab.data import fixed
 from classlab.data.categorical import Categorical
 from classlab.data.columns import CATEGORY, ColumnParser
 from classlab.data.dependence.clocks import CLOCK, clocks
@@ -36,8 +37,10 @@ def roles(table: Sheet, hints: Table, spec: Spec, reading: Reading, notes: list[
             raise UserError(f"The column {name!r} cannot be both the target and the {role}. Name another.")
     if both := dropped & _found(table, spec.keep):
         raise UserError(f"{quoted(both)} cannot be both dropped and kept. Remove it from one of them.")
-    if "time" in found and "case" not in found and spec.window is None:
+    if "time" in found and "case" not in found and not spec.window:
         raise UserError("--time orders the rows of a series: add --case to say whose they are, or --window.")
+    if spec.rate and "case" not in found and not spec.window:
+        raise UserError("--rate is that of a series: add --case to say whose the rows are, or --window.")
     layout = [name for name in table.columns if name not in hints.added]
     return replace(reading, layout=layout, named=table.named, **found)
 
@@ -47,7 +50,7 @@ def arrays(parts: Sequence[tuple[str, Cases]], columns: list[str], is_table: boo
     for name, cases in parts:
         if cases.y is None:
             raise UserError(f"{name} has no labels. Give them as y, or name their array with --target.")
-    for key in ("group", "case", "time", "categorical", *(["window"] if is_table else [])):
+    for key in ("group", "case", "time", "channel", "categorical", *(["window", "rate"] if is_table else [])):
         if getattr(spec, key):
             raise UserError(f"{parts[0][0]} holds ready-made cases, so `{key}` does not apply: remove it.")
     for column in {*spec.drop, *spec.keep}.difference(columns):
@@ -106,7 +109,6 @@ def fit_columns(draft: Draft, spec: Spec, notes: list[Note]) -> Draft:
     reading, reasons, keep = draft.reading, unfit_columns(draft.features, draft.part), _kept(draft, spec)
     if reading.is_series:
         reasons |= dict.fromkeys(draft.features.categories, "text, but a channel holds numbers")
-        keep -= set(draft.features.categories)
     elif reading.target and not reading.id:
         reading = replace(reading, id=id_column(draft.features, [n for n in reasons if n not in keep]))
     return _without(replace(draft, reading=reading), reasons, keep, notes)
@@ -114,6 +116,7 @@ def fit_columns(draft: Draft, spec: Spec, notes: list[Note]) -> Draft:
 
 def signals(draft: Draft, spec: Spec, notes: list[Note]) -> Draft:
     """Without the channels that carry no signal."""
+    draft = fixed.set_aside(draft, _kept(draft, spec))
     assert draft.series is not None
     counters = {draft.features.names[j]: reason for j, reason in clocks(draft.series).items()}
     if not draft.is_long:
@@ -135,7 +138,7 @@ def _no_signal(name: str, values: Floats, within: Any) -> str | None:
         return None
     steps = np.diff(values)[within[1:]]
     if not (np.abs(steps) > 0).any() and len(np.unique(values[~within])) > 1:
-        return "fixed within each series, so no signal (--keep uses it)"
+        return "fixed within each series, so no signal (--keep joins it to the features)"
     if steps.any() and (steps >= 0).all() and _CLOCK_NAME.fullmatch(name):
         return CLOCK
     return None

@@ -7,6 +7,7 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any, Literal, Self, get_args, get_origin
 
+from classlab.data.durations import Span, seconds, span
 from classlab.errors import UserError, unknown
 from classlab.paths import user_path
 
@@ -46,8 +47,14 @@ class Spec:
     drop: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
     categorical: tuple[str, ...] = ()
-    window: int | None = None
-    stride: int | None = None
+    pattern: str | None = None
+    channel: str | None = None
+    window: tuple[Span, ...] = ()
+    """Several make a sweep."""
+    stride: Span | None = None
+    rate: float | None = None
+    time_unit: Literal["s", "ms", "us", "ns", "min", "h", "d"] | None = None
+    max_gap: Span | None = None
     duplicates: Literal["auto", "together", "independent"] = "auto"
 
     @classmethod
@@ -66,6 +73,12 @@ class Spec:
                     values[key] = _checked(value, _KEYS[key])
             except TypeError as error:
                 raise UserError(f"dataset.{name}.{key} must be {error}, not {value!r}.") from None
+        if pattern := values.get("pattern"):
+            if not values.get("path", Path()).is_dir() and values["path"].exists():
+                raise UserError(
+                    f"--pattern reads the paths in a folder, and {values['path'].name} is a file."
+                )
+            values["options"] = {**values.get("options", {}), "pattern": pattern}
         return cls(name, **values)
 
     def __post_init__(self) -> None:
@@ -75,23 +88,33 @@ class Spec:
         if not sources and not self.reader:
             raise UserError(f"dataset.{self.name} names no data: give it a path.")
         for key, needed in _NEEDS.items():
-            if getattr(self, key) is not None and getattr(self, needed) is None:
+            if getattr(self, key) is not None and _is_absent(getattr(self, needed)):
                 raise UserError(f"dataset.{self.name} has {key} but no {needed}: give both, or neither.")
+        if self.max_gap and not seconds(self.max_gap):
+            raise UserError(f"dataset.{self.name}.max_gap must be a duration, such as {self.max_gap}s.")
+
+
+def _is_absent(value: Any) -> bool:
+    return value is None or (isinstance(value, tuple) and not value)
 
 
 def _checked(value: Any, annotation: Any) -> Any:
     kind = get_args(annotation)[0] if type(None) in get_args(annotation) else annotation
     origin = get_origin(kind) or kind
+    if kind is Span:
+        return span(value)
     if origin is tuple:
+        item = get_args(kind)[0]
+        value = value.split(",") if item is Span and isinstance(value, str) else value
         many = hasattr(value, "__iter__") and not isinstance(value, str)
-        return tuple(_checked(name, str) for name in (value if many else [value]))
+        return tuple(_checked(name, item) for name in (value if many else [value]))
     if origin is Literal and value not in get_args(kind):
         raise TypeError(" or ".join(map(repr, get_args(kind))))
     if origin not in _TYPES:
         return value
     accepted, wording = _TYPES[origin]
     is_wrong = not isinstance(value, accepted) or isinstance(value, bool) != (kind is bool)
-    if is_wrong or (kind is int and value < 1):
+    if is_wrong or (kind is float and not 0 < value < float("inf")):
         raise TypeError(wording)
     return user_path(value).absolute() if kind is Path else value if origin is Mapping else kind(value)
 
@@ -99,7 +122,7 @@ def _checked(value: Any, annotation: Any) -> Any:
 _KEYS = {key.name: key.type for key in fields(Spec)[1:]}
 _TYPES: Mapping[Any, tuple[Any, str]] = {
     str: (str | float | Integral, "a name (in YAML, put quotes around no, yes, on and off)"),
-    int: (Integral, "a whole number of time steps, 1 or more"),
+    float: (float | Integral, "a number above 0"),
     bool: (bool, "true or false"),
     Path: (str | os.PathLike, "a path"),
     Mapping: (Mapping, "a mapping of the reader's options"),
@@ -111,4 +134,6 @@ _NEEDS = {
     "y": "X",
     "groups": "X",
     "stride": "window",
+    "max_gap": "window",
+    "pattern": "path",
 }

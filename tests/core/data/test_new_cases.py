@@ -214,6 +214,8 @@ def test_windows_have_lines_and_warnings_and_a_short_recording_is_named(steps, n
     data = load("t", {"data": steps, "target": "kind", "case": "trial", "time": "t", "window": 2})
     cases = new("trial,t,x,y\nu,3,1,1\nv,0,1,1\nu,2,,1\nu,0,0,0\nu,1,1,0\n", data)
     assert cases.about.to_dict("list") == {
+        "start": [0, 2],
+        "end": [2, 4],
         "case": ["u[0:2]", "u[2:4]"],
         "line": [5, 4],
         "warning": ["", "filled in 'x'"],
