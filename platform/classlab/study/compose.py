@@ -194,4 +194,8 @@ def _with_data(config: Config, data: Mapping[str, Any], selections: Sequence[Ove
 def _default_name(request: Request, experiment: str | None, config: Config) -> str:
     if isinstance(request.study, Path):
         return request.study.stem
-    return experiment if experiment and "path" not in request.data else "_".join(config["dataset"])
+    if experiment and "path" not in request.data:
+        return experiment
+    first, *others = config["dataset"]
+    joined = "_".join([first, *others])
+    return joined if len(joined.encode()) <= 200 or not others else f"{first}_and_{len(others)}_more"

@@ -1,8 +1,10 @@
 import pytest
 
 from classlab import UserError
+from classlab.study.compose import Request
 from classlab.study.library import Library
 from classlab.study.protocol import Protocol
+from classlab.study.study import studies
 from classlab.study.yaml_file import dump_yaml
 
 
@@ -133,3 +135,8 @@ def test_a_study_file_that_is_unsafe_or_wrong_is_refused(one, tmp_path, content,
     (tmp_path / "bad.yaml").write_text(content)
     with pytest.raises(UserError, match=cause):
         one(tmp_path / "bad.yaml")
+
+
+def test_the_name_of_a_study_of_many_data_sets_is_shortened():
+    datasets = {f"a_long_name_{number}": {"path": "x.csv"} for number in range(30)}
+    assert studies(Request({"dataset": datasets}))[0].name == "a_long_name_0_and_29_more"
