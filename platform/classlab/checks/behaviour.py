@@ -93,8 +93,7 @@ def predicts_its_best_score(subject: Subject) -> None:
         require(np.array_equal(getattr(fitted, "classes_", ()), kept), "Set classes_ = np.unique(y) in fit.")
         given = answers(fitted, X, classes)
         require(
-            given.scores is None
-            or (given.scores[np.arange(len(X)), given.predictions] >= given.scores.max(axis=1)).all(),
+            (given.scores[np.arange(len(X)), given.predictions] >= given.scores.max(axis=1)).all(),
             "predict is not the arg max of the class scores. Derive both from one score matrix.",
         )
     require(

@@ -108,7 +108,7 @@ class Subject:
         if self.kind == "transformer":
             return dense(fitted.transform(X))
         given = answers(fitted, X, np.unique(self.y))
-        return np.column_stack([given.predictions, *([] if given.scores is None else [given.scores])])
+        return np.column_stack([given.predictions, given.scores])
 
 
 def _leaves(value: Any) -> list[Any]:

@@ -88,7 +88,7 @@ def test_a_parameter_added_since_takes_its_default():
     assert (logistic.get_params()["l1_ratio"], logistic.coef_.shape) == (0, (3, 13))
 
 
-@pytest.mark.parametrize("name", ["lp2.martin_knn", "lp2.ssa_kl", "lp2.ssa_kl_knn"])
+@pytest.mark.parametrize("name", ["lp2.martin_knn", "lp2.ssa_kl", "lp2.ssa_kl_knn", "lp2.dtw_knn"])
 def test_an_array_that_is_cut_short_gives_an_error_or_is_one_that_no_prediction_reads(name, tmp_path):
     model = classlab.load_model(SAMPLES / f"model-1/{name}.model")
     X = classlab.load("lp2").X

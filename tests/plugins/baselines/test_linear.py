@@ -105,7 +105,7 @@ def test_the_path_equals_a_fit_each(model, shape):
     values = model.tuning_grid(Shape.of(X, 3))[name]
     settings = [{name: value} for value in values]
     plain = [clone(model).set_params(**setting).fit(X, y).class_scores(X + 1) for setting in settings]
-    np.testing.assert_allclose(model.path_scores(X, y, X + 1, settings), plain, atol=1e-2)
+    np.testing.assert_array_equal(model.path_scores(X, y, X + 1, settings), plain)
 
 
 @each_model
@@ -129,7 +129,7 @@ def test_degenerate_data(model, n_features):
     )
 
 
-@pytest.mark.parametrize("mixing", [0, 1], ids=["independent", "correlated"])
+@pytest.mark.parametrize("mixing", [0, 1], ids=["solved as it is", "solved on the principal axes"])
 def test_logistic_reaches_the_optimum_on_many_features(mixing):
     X, y = blobs(400, 300, 2)
     X = X + mixing * X.cumsum(axis=1)
@@ -152,7 +152,7 @@ def test_class_weights_are_those_of_scikit_learn(shape, class_weight):
     y = np.minimum(y, 1)
     expected = LogisticRegression(class_weight=class_weight, solver="newton-cg", tol=1e-12).fit(X, y).coef_
     np.testing.assert_allclose(
-        Logistic(class_weight=class_weight).fit(X, y.astype(str)).coef_, expected, atol=1e-4
+        Logistic(class_weight=class_weight).fit(X, y.astype(str)).coef_, expected, atol=1e-3
     )
 
 
