@@ -51,6 +51,10 @@ def test_chance_is_the_score_of_the_best_blind_guess(metric, shares, rng):
     assert metric.sign * best == pytest.approx(metric.chance(shares), abs=0.01)
 
 
+def test_macro_f1_counts_only_the_classes_that_occur():
+    assert METRICS["f1_macro"].of_predictions(np.zeros(4, int), np.array([0, 0, 0, 1]), 3) == 6 / 7
+
+
 def test_auto_is_balanced_accuracy_once_any_class_has_three_quarters():
     assert metrics.automatic([[74, 26], [5, 5, 5]]) == "accuracy"
     assert metrics.automatic([[5, 5], np.array([20, 75, 5])]) == "balanced_accuracy"

@@ -105,7 +105,7 @@ class Comparison:
         """Units that train each other's models may err in pairs, which leaves half as many to count."""
         if self._is_binomial:
             return math.inf
-        return max(1.0, self._evidence.freedom / min(2, len(self.design.sizes)))
+        return max(1.0, (self._evidence.n_units - 1) / min(2, len(self.design.sizes)))
 
     def compare(self, first: Result, second: Result) -> tuple[Estimate, float]:
         """The first's score less the second's, and the t statistic of that gap."""

@@ -26,11 +26,6 @@ class Evidence:
     step: float
     """The largest share that one case has in the score."""
 
-    @property
-    def freedom(self) -> float:
-        """The degrees of freedom of a variance between the units."""
-        return max(1.0, self.n_units - 1)
-
 
 @dataclass(frozen=True, eq=False)
 class Design:
@@ -69,15 +64,22 @@ class Design:
         """How many distinct cases are tested."""
         return int(np.count_nonzero(np.bincount(self.cases)))
 
+    @property
+    def in_time(self) -> bool:
+        """Whether the units are stretches of time."""
+        return self._tests_stretches or (self.data.order is not None and self.data.groups is None)
+
+    @property
+    def _tests_stretches(self) -> bool:
+        return self.block.protocol in ("blocked", "forward")
+
     @cached_property
     def units(self) -> Integers:
         """Its independent unit, numbered from 0: its stretch of time, its group, or else the case itself."""
         units = self.cases if self.data.units is None else self.data.units[self.cases]
         _, first, units = np.unique(units, return_index=True, return_inverse=True)
-        if self.block.protocol in ("blocked", "forward"):
-            units = self._stretches(self.splits)[first][units]
-        elif self.data.order is not None and self.data.groups is None:
-            units = self._stretches(np.zeros_like(self.splits))[first][units]
+        if self.in_time:
+            units = self._stretches(self.splits * self._tests_stretches)[first][units]
         units = np.unique(units, return_inverse=True)[1]
         dealt: Integers = np.random.default_rng(0).permutation(units.max() + 1) % _MOST_UNITS
         return dealt[units]

@@ -33,6 +33,8 @@ class Metric:
     """1 if more is better, −1 if less is."""
     bounds: tuple[float, float] = (0.0, 1.0)
     in_percent: bool = False
+    blunder: float = 0.0
+    """Of a loss: what a confident mistake between two classes costs. Its interval allows for unseen ones."""
 
     def of_counts(self, counts: Tally) -> Floats:
         """Scores (...), from counts (..., n_classes)."""
@@ -85,7 +87,17 @@ METRICS = {
         Metric("f1_macro", "macro F1", "predictions", "tuned", _one_class_in_all, in_percent=True),
         Metric("kappa", "kappa", "predictions", "tuned", lambda _: 0.0, bounds=(-1.0, 1.0)),
         Metric("roc_auc", "ROC AUC", "probabilities", "equal_priors", lambda _: 0.5),
-        Metric("log_loss", "log loss", "probabilities", "likeliest", _entropy, "cases", -1, (0.0, math.inf)),
+        Metric(
+            "log_loss",
+            "log loss",
+            "probabilities",
+            "likeliest",
+            _entropy,
+            "cases",
+            -1,
+            (0.0, math.inf),
+            blunder=3.0,
+        ),
         Metric(
             "average_precision",
             "average precision",
@@ -94,7 +106,17 @@ METRICS = {
             _share_of_positives,
             "positives",
         ),
-        Metric("brier", "Brier score", "probabilities", "likeliest", _impurity, "cases", -1, (0.0, 2.0)),
+        Metric(
+            "brier",
+            "Brier score",
+            "probabilities",
+            "likeliest",
+            _impurity,
+            "cases",
+            -1,
+            (0.0, 2.0),
+            blunder=0.6,
+        ),
         Metric("mcc", "MCC", "predictions", "tuned", lambda _: 0.0, bounds=(-1.0, 1.0)),
     )
 }

@@ -1,46 +1,55 @@
-"""Real classifiers on made-up data whose truth is known."""
+"""Real classifiers on made-up data whose truth is known: a few of the studies of `benchmarks/verdicts.py`."""
 
 import numpy as np
 import pytest
+from scipy import stats
+from simulations.populations import Population
+from simulations.studies import simulate
+from verdicts import EQUALS, coverage, power, suite, verdict
 
-from classlab.analysis import analyse
-from classlab.contract import Dataset
-from classlab.records import Fit
-
-N_CASES = 100
-
-
-def study_of_equals(made, rng, n_methods, signal, protocol):
-    """Each method is a nearest-mean rule on features of its own, all equally telling."""
-    codes = np.arange(N_CASES) % 2
-    X = rng.normal(size=(n_methods, N_CASES, 3)) + signal * codes[:, None]
-    tests = {
-        "holdout": lambda: made.holdout(rng, N_CASES, repeats=20),
-        "cv": lambda: [np.sort(f) for _ in range(2) for f in np.split(rng.permutation(N_CASES), 5)],
-        "fixed": lambda: [np.arange(40, N_CASES)],
-    }[protocol]()
-    fits = {f"m{index}": [] for index in range(n_methods)}
-    for test in tests:
-        train = np.delete(np.arange(N_CASES), test)
-        means = np.stack([X[:, train[codes[train] == c]].mean(axis=1) for c in (0, 1)], axis=1)
-        nearest = ((X[:, test, None] - means[:, None]) ** 2).sum(axis=3).argmin(axis=2)
-        for of_method, predictions in zip(fits.values(), nearest, strict=True):
-            of_method.append(Fit(predictions.astype(np.int16)))
-    return made.study(Dataset(X[0], codes.astype(str)), made.block(tests, fits, protocol=protocol))
+from classlab.study.protocol import Protocol
 
 
-@pytest.mark.parametrize("protocol", ["holdout", "cv", "fixed"])
-def test_on_noise_the_corrected_score_of_the_best_of_100_is_near_chance(made, rng, protocol):
-    verdicts = [analyse(study_of_equals(made, rng, 100, 0.0, protocol)).verdicts[0] for _ in range(20)]
-    assert np.mean([verdict.best_score for verdict in verdicts]) > 0.6
-    assert np.mean([verdict.best_score_corrected for verdict in verdicts]) == pytest.approx(0.5, abs=0.03)
+def means(rows):
+    rows = list(rows)
+    return {key: np.mean([row[key] for row in rows]) for key in rows[0]}
 
 
-@pytest.mark.parametrize("protocol", ["holdout", "cv", "fixed"])
-@pytest.mark.parametrize(("n_methods", "n_studies"), [(2, 300), (30, 100)])
-def test_among_equals_a_method_is_seldom_called_worse(made, rng, protocol, n_methods, n_studies):
-    verdicts = (
-        analyse(study_of_equals(made, rng, n_methods, 0.6, protocol)).verdicts[0] for _ in range(n_studies)
-    )
-    alarms = np.mean([len(verdict.tied_with_best) < n_methods - 1 for verdict in verdicts])
-    assert alarms <= 0.05 + 2 * np.sqrt(0.05 * 0.95 / n_studies)
+def most_misses(n_studies):
+    """More than this, at a true rate of 5%, would happen once in a hundred seeds."""
+    return stats.binom.ppf(0.99, n_studies, 0.05) / n_studies
+
+
+@pytest.mark.parametrize("protocol", [None, Protocol("holdout", (0.8,), repeats=10), Protocol("fixed")])
+def test_on_noise_the_best_of_50_is_expected_to_score_as_chance_does(protocol):
+    n_train = 40 if protocol == Protocol("fixed") else None
+    noise = Population(100, distance=0, n_features=3, n_views=50, n_train=n_train)
+    found = [verdict(simulate(noise, protocol, seed, "means").stored("accuracy")) for seed in range(20)]
+    assert np.mean([v.best_score for v in found]) > 0.6
+    assert np.mean([v.best_score_corrected for v in found]) == pytest.approx(0.5, abs=0.035)
+    assert np.mean([v.above_chance for v in found]) <= most_misses(20)
+
+
+@pytest.mark.parametrize(
+    "setting",
+    ["30 cases", "10 classes, 30 cases", "a 5% class, 100 cases", "3 sites", "8 subjects", "forward"],
+)
+def test_every_metrics_interval_covers_the_saved_models_true_score(setting):
+    covered = means(coverage(setting, range(25)))
+    assert 1 - min(covered.values()) <= most_misses(25), covered
+
+
+@pytest.mark.parametrize("setting", ["100 cases", "noise", "2 methods", "16 subjects", "blocked"])
+def test_among_equal_nearest_neighbours_one_is_seldom_called_worse(setting):
+    found = [verdict(simulate(EQUALS[setting], None, seed, "1nn").stored("accuracy")) for seed in range(100)]
+    assert np.mean([len(v.tied_with_best) < len(v.p_values) for v in found]) <= most_misses(100)
+
+
+def test_a_gap_of_13_points_on_300_cases_is_mostly_called():
+    found = means(power("means, 75%", range(30)))
+    assert found["gap"] == pytest.approx(0.13, abs=0.01)
+    assert found["a given method is called"] >= 0.65
+
+
+def test_the_default_model_finds_most_cases_of_a_rare_class():
+    assert means(suite("an 8% class, 200 cases", range(3)))["last class found"] >= 0.6

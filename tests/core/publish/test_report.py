@@ -57,6 +57,16 @@ def test_only_the_sections_that_apply_appear(folder):
     assert not any(f'id="{section}"' in html for section in ("ranks", "claims", "sweep", "tuned", "views"))
 
 
+def test_the_report_shows_a_blends_weights(made, rng, tmp_path):
+    data, tests = made.data(), made.holdout(rng)
+    weights = {"ensemble.weight.a": 0.25, "ensemble.weight.svm C=0.1": 0.75}
+    methods = {"a": data.codes, "blend": made.fits(made.guesses(rng, data, 0.9), tests, diagnostics=weights)}
+    published(made.study(data, made.block(tests, methods)), tmp_path)
+    rows = (tmp_path / "tables/weights.md").read_text().replace(" ", "").splitlines()[2:4]
+    assert rows == ["|plants|blend|svmC=0.1|75|–|", "|plants|blend|a|25|100.0|"]
+    assert 'id="weights"' in (tmp_path / "report.html").read_text()
+
+
 def test_a_spreadsheet_would_run_no_cell_and_numbers_stay_as_written(folder):
     with (folder / "predictions.csv").open(newline="") as file:
         labels = {row["label"] for row in csv.DictReader(file)}
