@@ -116,8 +116,8 @@ class Comparison:
         lead = self.scores[first.method] - self.scores[second.method]
         if self.design.n_units < 2:
             return Estimate(lead, math.nan, math.nan), 0.0
-        between = float(((first.influence - second.influence) ** 2).sum())
-        training = sum(r.instability * float(r.influence @ r.influence) for r in (first, second))
+        between = influence.variance(first.influence - second.influence)
+        training = sum(r.instability * influence.variance(r.influence) for r in (first, second))
         # A gap that never varies is still known only to the nearest case. Probabilities are finer.
         rounding = self._evidence.step**2 / (1 if METRICS[self.metric].needs == "predictions" else 12)
         error = math.sqrt(between + OVERLAP * min(between, training) + rounding)

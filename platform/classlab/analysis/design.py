@@ -157,4 +157,4 @@ class Design:
         """What a score in this metric rests on."""
         shares = self.shares(metric)
         cases, units = np.bincount(self.cases, shares), np.bincount(self.units, shares)
-        return Evidence(float(1 / (cases @ cases)), float(1 / (units @ units)), float(cases.max()))
+        return Evidence(float(1 / (cases**2).sum()), float(1 / (units**2).sum()), float(cases.max()))

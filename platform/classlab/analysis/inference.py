@@ -40,7 +40,9 @@ def tukey(t: Floats, n_methods: Integers, freedom: float) -> Floats:
     n_others, below = n_methods[:, None, None] - 1, special.ndtr(highest)
     beyond = below**n_others - (below - special.ndtr(highest - ranges)) ** n_others
     weights = np.exp(-(highest**2) / 2) * (highest[1] - highest[0]) / math.sqrt(2 * math.pi)
-    chances: Floats = np.clip(n_methods * (beyond @ weights @ densities) / densities.sum(), 0, 1)
+    chances: Floats = np.clip(
+        n_methods * np.einsum("tsh,h,s", beyond, weights, densities) / densities.sum(), 0, 1
+    )
     return chances
 
 

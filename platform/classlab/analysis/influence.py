@@ -39,6 +39,11 @@ def of_scores(design: Design, metric: Metric, scores: formulas.Scores) -> Floats
     return _scaled(np.bincount(design.units, slopes) / (1 - leverage))
 
 
+def variance(influence: Floats) -> float:
+    """The sum of its squares. BLAS would round it differently from one processor to the next."""
+    return float(np.square(influence).sum())
+
+
 def _scaled(changes: Floats) -> Floats:
     scaled: Floats = (changes - changes.mean()) * np.sqrt(1 - 1 / len(changes))
     return scaled
@@ -92,4 +97,5 @@ def after_picking(scores: Floats, influences: Floats, seed: int) -> float:
     )
     noise = np.concatenate([noise, -noise])
     winners = (scores + noise).argmax(axis=1)
-    return min(float(scores.max()), float((scores[winners] - noise[np.arange(_DRAWS), winners]).mean()))
+    worth = float((scores[winners] - noise[np.arange(_DRAWS), winners]).mean())
+    return min(float(scores.max()), round(worth, 10))

@@ -126,7 +126,7 @@ def _mean_diagnostics(fits: Sequence[Fit]) -> dict[str, float]:
 
 
 def _variance(of_units: Floats, instability: float) -> float:
-    return float(of_units @ of_units) * (1 + OVERLAP * instability)
+    return influence.variance(of_units) * (1 + OVERLAP * instability)
 
 
 def _supports(fit: Fit, metric: Metric) -> bool:

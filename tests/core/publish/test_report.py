@@ -63,7 +63,7 @@ def test_the_report_shows_a_blends_weights(made, rng, tmp_path):
     methods = {"a": data.codes, "blend": made.fits(made.guesses(rng, data, 0.9), tests, diagnostics=weights)}
     published(made.study(data, made.block(tests, methods)), tmp_path)
     rows = (tmp_path / "tables/weights.md").read_text().replace(" ", "").splitlines()[2:4]
-    assert rows == ["|plants|blend|svmC=0.1|75|–|", "|plants|blend|a|25|100.0|"]
+    assert rows == ["|plants|blend|svmC=0.1|75|–|", "|plants|blend|a|25|**100.0**|"]
     assert 'id="weights"' in (tmp_path / "report.html").read_text()
 
 
