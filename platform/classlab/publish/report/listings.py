@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from classlab import metrics
 from classlab.analysis import Analysis, wording
 from classlab.analysis.comparison import Comparison
 from classlab.analysis.results import Result
@@ -20,6 +19,8 @@ from classlab.store.stored import StoredStudy
 
 MOST_ROWS = 1500
 _MOST_VALUES = 5
+_BESIDE = ("accuracy", "balanced_accuracy", "f1_macro", "kappa", "roc_auc", "log_loss")
+"""The metrics that the page has room for beside the study's own."""
 _WEIGHT = ".weight."
 """A blend reports each member's weight as the diagnostic STEP.weight.MEMBER."""
 
@@ -35,7 +36,7 @@ def everything(analysis: Analysis) -> Table:
     """A row for each row of `summary.csv`."""
     comparisons, shown = analysis.comparisons, list(_shown(analysis.comparisons))
     metric, pairs = comparisons[0].metric, sum(len(comparison.results) for comparison in comparisons)
-    others = [name for name in metrics.METRICS if name != metric and any(name in r.means for _, r in shown)]
+    others = [name for name in _BESIDE if name != metric and any(name in r.means for _, r in shown)]
     several, fractions = len(analysis.leading) > 1, len(comparisons) > len(analysis.leading)
     ends = [
         end
