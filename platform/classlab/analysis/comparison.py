@@ -63,7 +63,8 @@ class Comparison:
     @classmethod
     def of(cls, study: StoredStudy, block: Block, metric: str, data: Dataset | None = None) -> "Comparison":
         """Score every row of a block. `data` stands in for the study's reading of the data set."""
-        design = Design(block, data or study.datasets[block.dataset])
+        data = data or study.datasets[block.dataset]
+        design = Design(block, data, int(study.tuning(block.dataset).positive != data.classes[0]))
         return cls(design, metric, {row.method: score(row, design, metric) for row in block.rows}, study)
 
     @property

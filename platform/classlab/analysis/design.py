@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from classlab.contract import Dataset, Floats, Integers
-from classlab.metrics import Metric, formulas
+from classlab.metrics import Metric
 from classlab.store.stored import Block
 
 _LEAST_INDEPENDENT = 0.9
@@ -33,6 +33,8 @@ class Design:
 
     block: Block
     data: Dataset
+    positive: int = 1
+    """Of two classes, the one that average precision speaks of."""
 
     @cached_property
     def sizes(self) -> Integers:
@@ -125,31 +127,32 @@ class Design:
             return True
         if metric.name == "roc_auc":  # The scores of different fits compare badly, so this is a last resort.
             return self._fewest_classes < 2
-        lacking = metric.weighs != "cases" and self._fewest_classes < len(self.class_shares)
+        lacking = metric.weighs != "cases" and self._fewest_classes < self.n_classes
         return self.counts_cases_alike or lacking
 
     @cached_property
     def class_shares(self) -> list[float]:
-        """Of the classes that are tested."""
-        shares = np.bincount(self.truth, None if self.counts_cases_alike else 1 / self.sizes[self.splits])
-        return list(map(float, shares[shares > 0] / shares.sum()))
+        """Among the test cases. Of two classes, the positive comes last."""
+        weights = None if self.counts_cases_alike else 1 / self.sizes[self.splits]
+        totals = np.bincount(self.truth, weights, len(self.data.classes))
+        return list(map(float, totals / totals.sum()))[:: 1 if self.positive else -1]
+
+    @cached_property
+    def n_classes(self) -> int:
+        """How many classes are tested."""
+        return int(np.count_nonzero(self.class_shares))
 
     @property
     def majority_rate(self) -> float:
         """The accuracy of always answering with the commonest class of the test cases."""
         return max(self.class_shares)
 
-    @cached_property
-    def positive(self) -> int:
-        """Of two classes, the rarer."""
-        return formulas.rarer(np.bincount(self.data.codes))
-
     def shares(self, metric: Metric) -> Floats:
         """Its share of the metric."""
         weights = np.ones(len(self.truth))
         if metric.weighs != "cases":
             weights /= np.bincount(self.truth)[self.truth]
-        if metric.weighs == "positives" and len(self.data.classes) == len(self.class_shares) == 2:
+        if metric.weighs == "positives" and len(self.data.classes) == self.n_classes == 2:
             weights *= self.truth == self.positive
         return weights / float(weights.sum())
 

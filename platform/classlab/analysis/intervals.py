@@ -56,7 +56,7 @@ def with_all_cases(design: Design, metric: Metric, score: float) -> float:
         return score
     if (lead := (score - chance) / (perfect - chance)) <= 0:
         return chance if metric.sign > 0 else score  # Leaving out much of a class teaches the opposite.
-    power = min(1.0, 2 / math.cbrt(design.evidence(metric).n_units / len(design.class_shares)))
+    power = min(1.0, 2 / math.cbrt(design.evidence(metric).n_units / design.n_classes))
     return chance + (perfect - chance) * lead / (
         lead + (1 - lead) * math.pow(design.block.train_fraction, power)
     )

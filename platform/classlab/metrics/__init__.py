@@ -26,7 +26,7 @@ class Metric:
     decision: Literal["likeliest", "equal_priors", "tuned"]
     """The rule that turns probabilities into the labels that suit it."""
     chance: Callable[[Sequence[float]], float]
-    """The best score that can be had without looking at a case, from the classes' shares."""
+    """The best score that can be had without looking at a case, from the classes' shares, positive last."""
     weighs: Literal["cases", "classes", "positives"] = "classes"
     """What counts alike in it. That sets how many cases its interval rests on."""
     sign: int = 1
@@ -57,15 +57,15 @@ def _formula(name: str) -> Any:
 
 
 def _one_class_in_all(shares: Sequence[float]) -> float:
-    return 1 / len(shares)
+    return 1 / sum(share > 0 for share in shares)
 
 
 def _share_of_positives(shares: Sequence[float]) -> float:
-    return min(shares) if len(shares) == 2 else 1 / len(shares)
+    return shares[-1] if len(shares) == 2 else _one_class_in_all(shares)
 
 
 def _entropy(shares: Sequence[float]) -> float:
-    return -sum(share * math.log(share) for share in shares)
+    return -sum(share * math.log(share) for share in shares if share)
 
 
 def _impurity(shares: Sequence[float]) -> float:

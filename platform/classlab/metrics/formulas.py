@@ -142,13 +142,8 @@ def average_precision(truth: Codes, scores: Scores, positive: int | None = None)
     (below, _, peers_below), size = _ranks(truth, scores), sizes[truth]
     precisions = (size - peers_below) / (len(truth) - below)
     if scores.shape[1] == 2:
-        return float(precisions[truth == (rarer(sizes) if positive is None else positive)].mean())
+        return float(precisions[truth == ((sizes[1] <= sizes[0]) if positive is None else positive)].mean())
     return float((np.bincount(truth, precisions) / np.maximum(sizes, 1)).sum() / n_present)
-
-
-def rarer(sizes: Codes) -> int:
-    """The smaller of two classes; of equals, the second."""
-    return int(sizes[1] <= sizes[0])
 
 
 def log_losses(truth: Codes, probabilities: Scores) -> Floats:

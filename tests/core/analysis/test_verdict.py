@@ -10,6 +10,7 @@ from classlab.contract import Note, Safeguard
 from classlab.metrics import METRICS
 from classlab.records import Failure
 from classlab.store.stored import StoredMethod
+from classlab.study.study import Tuning
 
 
 def test_a_real_gap_is_found_and_a_small_one_is_not(made):
@@ -229,3 +230,12 @@ def test_no_wider_grid_is_advised_where_it_could_not_matter(made, rng, accuracy,
     assert not analyse(
         made.study(data, block, methods={"b": StoredMethod({}, (), "b", members=members)})
     ).cautions
+
+
+@pytest.mark.parametrize(("positive", "share"), [("a", 0.75), ("b", 0.25)])
+def test_average_precision_speaks_of_the_positive_class(made, positive, share):
+    data = made.data(40, list("aaab"))
+    fits = made.fits(data.codes, [np.arange(40)], np.full((40, 2), 0.5))
+    recipes = {"plants": {"tuning": vars(Tuning("average_precision", 5, 30, positive))}}
+    [verdict] = one_split(made, data, {"a": fits}, metric="average_precision", recipes=recipes).verdicts
+    assert (verdict.best_score, verdict.chance) == pytest.approx((share, share))
