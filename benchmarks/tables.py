@@ -13,6 +13,7 @@ import re
 import subprocess
 import sys
 import tempfile
+import warnings
 from dataclasses import replace
 from pathlib import Path
 
@@ -138,4 +139,5 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # Of gaps in new cases.
+        main()

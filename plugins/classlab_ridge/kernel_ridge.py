@@ -116,7 +116,8 @@ class KernelRidge(Classifier):
     def _fit_held_out(self, X: Floats, y: Integers, splits: Sequence[Split] | None) -> Floats | None:
         # The features' weights have seen every label. That flatters the formula's held-out scores unless
         # independent cases far outnumber the weights.
-        is_fair = not self.weighting or (splits is None and len(X) >= _AMPLE_CASES_A_FEATURE * X.shape[1])
+        is_ample = splits is None and len(X) >= _AMPLE_CASES_A_FEATURE * X.shape[1]
+        is_fair = is_ample or (not self.weighting and splits != [])
         rows = np.random.default_rng(self.random_state).permutation(len(X))
         ranked = np.sort(rows[:_MOST_RANKED_CASES])
         self._weigh(X[ranked], y[ranked])

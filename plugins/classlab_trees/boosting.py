@@ -129,7 +129,7 @@ class Boosting(AdditiveTrees):
     def _fit(self, X: Floats, y: Integers) -> None:
         self._fit_held_out(X, y, None)
 
-    def _fit_held_out(self, X: Floats, y: Integers, splits: Sequence[Split] | None) -> Floats:
+    def _fit_held_out(self, X: Floats, y: Integers, splits: Sequence[Split] | None) -> Floats | None:
         random, (bins, edges) = np.random.default_rng(self.random_state), binned(X)
         folds = splits or dealt_folds(y, self.n_folds, random)
         trains = [fold.train.astype(np.int64) for fold in folds]
@@ -151,7 +151,7 @@ class Boosting(AdditiveTrees):
             elif len(stages) - n_kept >= max(_LEAST_PATIENCE, n_kept // 4):
                 break
         self.trees_ = Trees.joined([constant_tree(X.shape[1], start), *stages[:n_kept]])
-        return softmax(held_out, axis=1)
+        return None if splits == [] else softmax(held_out, axis=1)
 
     def _stage(
         self,

@@ -78,6 +78,6 @@ class ExtraTrees(VotingTrees):
             grower = self._grower(n_estimators=min(step, self.n_estimators - n_grown), random_state=random)
             for estimator in grower.fit(single, self.classes_[y]).estimators_:
                 trees.append(_as_arrays(estimator.tree_))
-                importances += estimator.tree_.compute_feature_importances()
+                importances += estimator.feature_importances_
         self.trees_ = Trees.joined(trees)
         self.feature_importances_ = importances / (importances.sum() or 1)

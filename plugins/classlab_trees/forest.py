@@ -74,7 +74,10 @@ class Forest(VotingTrees):
 
     def memory(self, shape: Shape) -> int:
         n_leaves = self._n_seen(shape.n_cases) // self.min_samples_leaf
-        return forest_bytes(shape, self.n_estimators, n_leaves) + self.n_estimators * shape.n_cases
+        return (
+            forest_bytes(shape, self.n_estimators + _TREES_A_BATCH, n_leaves)
+            + self.n_estimators * shape.n_cases
+        )
 
     def thinning(self, shape: Shape) -> str | None:
         is_thinned = self.subsample * shape.n_cases > self.max_cases

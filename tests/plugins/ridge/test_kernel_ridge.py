@@ -43,6 +43,7 @@ def test_weighting_sees_through_noisy_features():
 def test_weights_that_could_flatter_the_held_out_scores_ask_for_cross_validation():
     X, y = np.random.default_rng(0).normal(size=(300, 100)), np.arange(300) % 2
     assert kernel_ridge().fit_held_out(X, y) is None
+    assert kernel_ridge(weighting=0).fit_held_out(X, y, []) is None
     assert kernel_ridge().fit_held_out(X[:, :5], y, [Split(np.arange(200), np.arange(200, 300))]) is None
     assert (kernel_ridge().fit_held_out(X[:, :30], y).argmax(axis=1) == y).mean() < 0.58
 

@@ -37,7 +37,11 @@ def halves(X, y):
             ExtraTreesClassifier,
             {"max_leaf_nodes": 6, "bootstrap": True, "criterion": "entropy"},
         ),
-        ("extra_trees", ExtraTreesClassifier, {"min_samples_leaf": 4, "class_weight": {"0": 5, "1": 1}}),
+        (
+            "extra_trees",
+            ExtraTreesClassifier,
+            {"min_samples_leaf": 4, "class_weight": {"c0": 5, "c1": 1, "c2": 1}},
+        ),
         ("gradient_boosting", HistGradientBoostingClassifier, {"max_features": 0.3}),
         ("gradient_boosting", HistGradientBoostingClassifier, {"early_stopping": True, "max_depth": 2}),
     ],
@@ -46,8 +50,6 @@ def test_the_arrays_predict_as_scikit_learn_does(name, original, parameters, loa
     monkeypatch.setattr("classlab_trees.extra_trees._BYTES_A_BATCH", 100_000)
     X, y, X_new, _ = halves(*load(return_X_y=True))
     y = np.char.add("c", y.astype(str))
-    if "class_weight" in parameters:
-        parameters = parameters | {"class_weight": {label: 1 + 4 * (label == "c0") for label in y}}
     ours = quick(name, **parameters).fit(X, y)
     theirs = original(**QUICK[name], **parameters, random_state=0).fit(X, y)
     np.testing.assert_array_equal(ours.predict(X_new), theirs.predict(X_new))
@@ -84,7 +86,7 @@ def test_many_classes_cost_no_more_room_and_the_estimate_covers_it(name):
     model.fit(X, y)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 2 * model.memory(Shape.of(X, 200))
+    assert peak < model.memory(Shape.of(X, 200))
     assert len(model_file.dumps(model)) < 20 * 2000 * 50  # Dense leaves take 3,300 bytes a case and tree.
 
 
@@ -154,6 +156,7 @@ def test_held_out_scores_keep_groups_apart(name):
     splits = [Split(np.flatnonzero(groups % 4 != k), np.flatnonzero(groups % 4 == k)) for k in range(4)]
     model = quick(name, subsample=0.8)
     assert (model.fit_held_out(X, y).argmax(axis=1) == y).mean() > 0.8
+    assert model.fit_held_out(X, y, []) is None
     assert (model.fit_held_out(X, y, splits).argmax(axis=1) == y).mean() < 0.65
 
 
