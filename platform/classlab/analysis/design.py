@@ -11,7 +11,7 @@ from classlab.metrics import Metric
 from classlab.store.stored import Block
 
 _LEAST_INDEPENDENT = 0.9
-"""Cases count as independent while copies and groups leave this many units a case."""
+"""Cases count as independent while copies leave this many units a case."""
 _STRETCHES = 10
 _MOST_UNITS = 1000
 """Further units are dealt into this many bundles, which are as independent and take less room."""
@@ -88,13 +88,11 @@ class Design:
 
     def _stretches(self, parts: Integers) -> Integers:
         """The parts, cut in time until one pass over the cases has enough pieces."""
-        times, sizes = (
-            self.cases if self.data.order is None else self.data.order[self.cases],
-            np.bincount(parts),
-        )
+        times = self.cases if self.data.order is None else self.data.order[self.cases]
+        sizes = np.bincount(parts)
         places = np.argsort(np.lexsort((times, parts))) - (sizes.cumsum() - sizes)[parts]
-        n_pieces = math.ceil(_STRETCHES * min(1, sizes.mean() / self.n_tested) - 0.01)
-        stretches: Integers = parts * max(1, n_pieces) + places * n_pieces // sizes[parts]
+        n_pieces = math.ceil(_STRETCHES * len(parts) / (len(sizes) * self.n_tested))
+        stretches: Integers = parts * n_pieces + places * n_pieces // sizes[parts]
         return stretches
 
     @cached_property
@@ -105,9 +103,8 @@ class Design:
     @property
     def independent(self) -> bool:
         """Whether the cases are their own units, or nearly."""
-        return (
-            self.n_units >= _LEAST_INDEPENDENT * min(self.n_tested, _MOST_UNITS) and self.data.groups is None
-        )
+        enough = _LEAST_INDEPENDENT * min(self.n_tested, _MOST_UNITS)
+        return self.data.groups is None and self.n_units >= enough
 
     @property
     def counts_cases_alike(self) -> bool:
