@@ -23,6 +23,9 @@ from run import HERE, ONE_THREAD
 from threadpoolctl import threadpool_limits
 
 import classlab
+from classlab.store import database
+from classlab.store.studies import find_version, read_study
+from classlab.workflow.final_fit import final_model, pick
 
 ENVIRONMENT = {k: v for k, v in os.environ.items() if not k.startswith("OPENBLAS_")} | ONE_THREAD
 SCORES = {
@@ -47,18 +50,22 @@ def output_of(*command, folder=None):
     ).stdout
 
 
+def saved_model(out):
+    """The steps of `classlab fit`, without logging to MLflow, which would take most of the time."""
+    with database.opened(out) as record:
+        stored = read_study(record, out, "study", find_version(record, "study", None))
+    block, row = pick(stored, None, None)
+    final_model(stored, block.dataset, row.method).save(out / "best.model")
+    return classlab.load_model(out / "best.model")
+
+
 def study(train, test):
     """What a user gets from a default study and `fit`."""
     with tempfile.TemporaryDirectory() as folder:
-
-        def command(*arguments):
-            return output_of(sys.executable, "-m", "classlab", *arguments, folder=folder)
-
-        start = cpu_seconds()
-        command("--data", train, "--target", "label", "--jobs", "1", "name=study", "metric=accuracy")
+        start, line = cpu_seconds(), ("--target", "label", "--jobs", "1", "name=study", "metric=accuracy")
+        output_of(sys.executable, "-m", "classlab", "--data", train, *line, folder=folder)
         seconds = cpu_seconds() - start
-        command("fit", "results/study", "--to", "best.model")
-        model = classlab.load_model(Path(folder, "best.model"))
+        model = saved_model(Path(folder, "results"))
         [verdict] = json.loads(Path(folder, "results/study/verdict.json").read_text("utf-8"))
     row = {"saved": model.provenance["method"], "expected_error": 1 - verdict["best_score_corrected"]}
     row["error"], row["log_loss"] = scores(model, test)
