@@ -67,6 +67,7 @@ def _recipes(planned: DatasetPlan, plan: Plan) -> dict[str, Any]:
         "tuning": vars(planned.workload.tuning),
         "in_time": protocol and protocol.in_time,
         "methods": {name: stored_recipe(recipe) for name, recipe in planned.shown.items()},
+        "windows": {name: recipe.window for name, recipe in planned.shown.items() if recipe.window},
         "members": {
             blend: {name: stored_recipe(recipe) for name, recipe in members.items()}
             for blend, members in planned.members.items()
@@ -93,10 +94,10 @@ def _config(plan: Plan) -> str:
     config, first = dict(plan.study.config), plan.datasets[0]
     suites = {tuple(planned.method_keys) for planned in plan.datasets}
     if "method" not in config and len(suites) == 1 and not config.get("budget"):
-        config["method"] = {name: recipe.written for name, recipe in first.shown.items()}
+        config["method"] = {recipe.family: recipe.written for recipe in first.shown.values()}
         for blend, members in first.members.items():
             [(key, values)] = steps_of(first.shown[blend].written).items()
-            config["method"][blend] = {key: {**(values or {}), "members": list(members)}}
+            config["method"][first.shown[blend].family] = {key: {**(values or {}), "members": list(members)}}
     return dump_yaml(config)
 
 

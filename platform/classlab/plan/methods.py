@@ -1,13 +1,15 @@
 """From recipes to the methods that run on one data set: checked, and with their members."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 
 from classlab.contract import Shape
+from classlab.data.reading import Reading
 from classlab.errors import UserError
 from classlab.study import chain
 from classlab.study.library import Library
 from classlab.study.method import Method, parse_method
+from classlab.study.recordings import adapted, at_window
 from classlab.study.study import Recipe
 from classlab.study.suite import Suite, members_of
 
@@ -25,12 +27,17 @@ class Lineup:
     recipes: Mapping[str, Recipe]
     """Those that the study names; none for the default suite."""
     admit: Callable[[str, Method], None] = lambda name, method: None
+    reading: Reading = field(default_factory=Reading)
+    window: int | None = None
+    """In steps: that of a sweep's windows which this lineup is for."""
     members: dict[str, dict[str, Recipe]] = field(default_factory=dict)
     left_out: dict[str, str] = field(default_factory=dict)
     _built: dict[tuple[str, bool], Method] = field(default_factory=dict)
 
     def methods(self) -> dict[str, tuple[Recipe, Method]]:
         """A method that the study names must be able to run. One of the default suite may be left out."""
+        if self.reading.windows and self.window is None:
+            return dict(pair for window in self.reading.windows for pair in self._at_window(window))
         if self.recipes:
             return {name: (recipe, self.method(name, recipe)) for name, recipe in self.recipes.items()}
         self.left_out |= self.suite.left_out
@@ -46,10 +53,22 @@ class Lineup:
             chain.check_values(name, method)
             method = self._with_members(name, method) if method.is_blend else method
             method = chain.fitted_to(name, method, self.kind, f"the data set {self.source}")
+            if not method.is_blend:
+                method = adapted(method, self.reading, self.shape, recipe.window or self.window)
             chain.check_for_data(name, method, self.source, self.shape)
             self.admit(name, method)
             self._built[key] = method
         return self._built[key]
+
+    def _at_window(self, window: str) -> Iterator[tuple[str, tuple[Recipe, Method]]]:
+        lineup = replace(self, window=self.reading.windows[window], members={}, _built={})
+        for name, (recipe, method) in lineup.methods().items():
+            if method.specs[0].facts.takes == "any":  # It never looks at a case, so one row will do.
+                yield name, (recipe, method)
+                continue
+            if name in lineup.members:
+                self.members[f"{name} window={window}"] = lineup.members[name]
+            yield f"{name} window={window}", (at_window(recipe, self.reading, window), method)
 
     def _those_that_run(self, names: list[str]) -> dict[str, tuple[Recipe, Method]]:
         methods = {}

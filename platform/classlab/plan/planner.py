@@ -9,6 +9,7 @@ import numpy as np
 
 from classlab import data, metrics, registry
 from classlab.contract import Dataset, Shape
+from classlab.data.reading import Reading
 from classlab.digest import digest
 from classlab.errors import UserError
 from classlab.execute.machine import check_memory
@@ -111,9 +112,8 @@ class _Planner:
             if self.is_local:
                 check_memory(key, name, chain.memory_need(method, shape))
 
-        return Lineup(
-            name, dataset.kind, shape, self.suites[name], self.study.library, self.study.recipes, admit
-        )
+        suite, study, reading = self.suites[name], self.study, Reading(**dataset.reading)
+        return Lineup(name, dataset.kind, shape, suite, study.library, study.recipes, admit, reading)
 
     def _planned(
         self,

@@ -51,6 +51,8 @@ class Recipe:
     """The same, with interpolations unresolved: the form that may be stored."""
     family: str
     swept: Mapping[str, Any] = field(default_factory=dict)
+    window: int | None = None
+    """In a sweep over windows, how many steps of each case it sees."""
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from classlab.study.merge import Config, assigned, keys_of
 from classlab.study.overrides import MOST_COMBINATIONS, Override, parse_override
 
 _AXES_OF_A_STUDY = ("dataset", "method", "protocol.train_fraction")
+_TAKES_A_LIST = re.compile(r"protocol\.train_fraction|dataset\..+(?<!\.options)\.window")
 _NOT_IN_A_FILE_NAME = re.compile(r'[/\\<>:"|?*]')
 
 Axes = Mapping[str, Sequence[Any]]
@@ -48,10 +49,10 @@ def _joined(values: Sequence[Any]) -> list[Any]:
 
 def _siblings(config: Config, axes: Axes, choices: Mapping[str, Any]) -> Iterator[Config]:
     _check(axes)
-    if (fractions := axes.get("protocol.train_fraction")) is not None:
-        config = assigned(config, "protocol.train_fraction", list(fractions))
+    of_study = {key: list(values) for key, values in axes.items() if _TAKES_A_LIST.fullmatch(key)}
+    config = _with(config, of_study)
     of_methods = {key: values for key, values in axes.items() if key.startswith("method.")}
-    others = {k: v for k, v in axes.items() if k not in of_methods and k != "protocol.train_fraction"}
+    others = {k: v for k, v in axes.items() if k not in of_methods and k not in of_study}
     for values in combinations(others):
         sibling = {**_with(config, values), "sweep": of_methods}
         suffix = "".join(f"_{label}" for label in labels({**choices, **values}))

@@ -8,6 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from classlab.analysis import analyse
 from classlab.contract import take
+from classlab.data.reading import Reading
 from classlab.errors import UserError, unknown
 from classlab.fit.task import Runner, Workload
 from classlab.model import Model, imputer_for
@@ -18,6 +19,7 @@ from classlab.store.model_file import obstacle
 from classlab.store.stored import Block, Row, StoredStudy
 from classlab.study import chain
 from classlab.study.protocol import Protocol
+from classlab.study.recordings import adapted
 from classlab.study.study import Tuning
 from classlab.workflow.stored_request import method_again
 
@@ -47,6 +49,8 @@ def final_model(stored: StoredStudy, dataset_name: str, name: str, with_test: bo
     """
     dataset, (method, kept) = stored.datasets[dataset_name], method_again(stored, dataset_name, name)
     method = chain.fitted_to(name, method, dataset.kind, f"the data set {dataset_name}")
+    reading, window = Reading(**dataset.reading), kept.get("windows", {}).get(name)
+    method = adapted(method, reading, dataset.shape, window)
     if why := next(filter(None, (obstacle(spec.build()) for spec in method.walk())), None):
         raise UserError(f"{name} cannot be saved as a model: {why}. Choose another with --method.")
     kind, gap = kept["in_time"] or ("cv", None)
@@ -77,4 +81,5 @@ def final_model(stored: StoredStudy, dataset_name: str, name: str, with_test: bo
         "versions": versions(Sources(), [*FITTING_CODE, *filter(None, map(package_of, method.walk()))]),
     }
     imputer = imputer_for(take(dataset.X, np.arange(n_cases)), dataset.columns)
-    return Model(trained.fitted, imputer, dataset.classes, dataset.columns, dataset.reading, provenance)
+    own = {**dataset.reading, "window": window, "windows": {}} if window else dataset.reading
+    return Model(trained.fitted, imputer, dataset.classes, dataset.columns, own, provenance)

@@ -1,0 +1,1 @@
+"""Steps for signals, on SciPy: lengths, levels, filters and spectra."""
