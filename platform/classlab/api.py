@@ -1,4 +1,4 @@
-"""`classlab.load`, `method`, `run` and `load_model`. Each imports what it needs when it is called."""
+"""`classlab.load`, `method`, `run`, `explain` and `load_model`. Each imports what it needs when called."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -15,6 +15,8 @@ from classlab.study.protocol import whole_number
 from classlab.study.study import studies
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from classlab.contract import Dataset
     from classlab.estimator import TunedMethod
     from classlab.model import Model
@@ -63,6 +65,22 @@ def method(steps: Any, /, **settings: Any) -> "TunedMethod":
     if isinstance(steps, str):
         steps = resolved({"method": entries("method", steps, Library.installed())})["method"][steps]
     return TunedMethod(steps, **settings)
+
+
+def explain(
+    study: "str | PathLike[str] | Results",
+    method: str | None = None,
+    *,
+    dataset: str | None = None,
+    jobs: int | None = None,
+) -> "pd.DataFrame":
+    """`classlab explain`, for a study's folder or what `run` returned. Gives its rows of `importance.csv`."""
+    from classlab.analysis.importance import frames
+    from classlab.workflow import explain as workflow
+
+    folder = user_path(study) if isinstance(study, str | PathLike) else study.folder
+    results, asked = workflow.explain(folder, method, dataset, None, jobs and whole_number(jobs, "jobs", 1))
+    return frames.importance({key: results.study.explanations[key] for key in asked})
 
 
 def load_model(path: str | PathLike[str]) -> "Model":

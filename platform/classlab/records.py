@@ -1,6 +1,6 @@
 """The values that stages hand on: a split, and what one method left behind on it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,6 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classlab.contract import Integers, Split
+
+N_SELECTED = "n_selected"
+"""The diagnostic of a fit that selects features."""
 
 
 class LeaveOut(Split):
@@ -48,6 +51,8 @@ class Fit:
     """The distinct warnings that the steps gave."""
     held_out: NDArray[np.float32] | None = None
     """(n_train, n_classes) probabilities of the training cases, each from a fit without it; NaN for none."""
+    selected: Sequence[str] = ()
+    """The features that its last selecting step kept, if it has one."""
 
 
 @dataclass(frozen=True)

@@ -122,6 +122,13 @@ def _reproduce_options(parser: Parser) -> None:
     _resource_options(parser)
 
 
+def _explain_options(parser: Parser) -> None:
+    _stored_options(parser)
+    parser.add_argument("--method", metavar="M", help="default: the verdict's choice")
+    parser.add_argument("--dataset", metavar="D", help="default: each of them")
+    parser.add_argument("--jobs", type=_positive, metavar="N", help="processes (default: one a core)")
+
+
 def _fit_options(parser: Parser) -> None:
     _stored_options(parser)
     parser.add_argument("--to", type=user_path, required=True, metavar="MODEL", help="the file to write")
@@ -209,6 +216,13 @@ COMMANDS = {
             "Rebuild a study's tables, figures and page.",
             _stored_options,
             ("report results/leaf_scrc",),
+        ),
+        Command(
+            "explain",
+            "explain",
+            "Find which features a method relies on, and add that to the report.",
+            _explain_options,
+            ("explain results/plants", "explain results/plants --method shrunk_lda"),
         ),
         Command("ui", "ui", "Open the MLflow UI on the results.", _ui_options, ("ui --port 5001",)),
         Command(

@@ -10,13 +10,13 @@ import numpy as np
 from sklearn import config_context
 
 from classlab import registry
-from classlab.contract import Dataset, Floats, Labels, Scene, Split, take
+from classlab.contract import Dataset, Floats, Integers, Labels, Scene, Split, take
 from classlab.digest import canonical
 from classlab.fit.fitted import FittedMethod, input_for
 from classlab.fit.repeats import Repeats
 from classlab.fit.steps import StepCache, feature_names, own, timed
 from classlab.fit.training import Trained, blend, train
-from classlab.records import Failure, Fit
+from classlab.records import N_SELECTED, Failure, Fit
 from classlab.splits import Splitter
 from classlab.study.chain import hook
 from classlab.study.method import Method
@@ -80,14 +80,14 @@ class Runner:
         except (Exception, SystemExit) as error:
             return Failure(f"{type(error).__name__}: {error}", traceback.format_exc())
 
-    def on_all(self, method: Method, folds: Sequence[Split] = (), n_cases: int | None = None) -> Trained:
-        """The method fitted to every case, or to the first `n_cases`, for new ones."""
+    def on_all(self, method: Method, folds: Sequence[Split] = (), rows: Integers | None = None) -> Trained:
+        """The method fitted to every case, or to these `rows`, for new ones."""
         cache, tuning = self._cache(method), self.workload.tuning
-        everything = Split(np.arange(n_cases or len(cache.codes)), np.arange(0))
+        everything = Split(np.arange(len(cache.codes)) if rows is None else rows, np.arange(0))
         with config_context(skip_parameter_validation=True):
             if not method.members:
                 return train(cache, method, everything, tuning, folds)
-            members = [self.on_all(member, folds, n_cases) for member in method.members.values()]
+            members = [self.on_all(member, folds, rows) for member in method.members.values()]
             trained = blend(cache, method, everything, tuning, [member.held_out for member in members], [])
         fitted = replace(trained.fitted, members=[member.fitted for member in members])
         return replace(trained, fitted=self._recalling(fitted, everything, trained.held_out))
@@ -123,6 +123,8 @@ class Runner:
             given = trained.fitted.answer_last(trained.stage.test)
             if trained.fitted.repeats:
                 given = trained.fitted.recalled(take(self.workload.dataset.X, task.split.test), given)
+        selected = _selected([step for _, step in trained.fitted.steps], self.workload.dataset.columns)
+        counted = {N_SELECTED: len(selected)} if selected else {}
         return Fit(
             predictions=given.predictions.astype(np.int16),
             scores=given.scores.astype(np.float32),
@@ -132,7 +134,8 @@ class Runner:
             predict_seconds=sum(predict_timings.values()) + sum(fit.predict_seconds for fit in members),
             tuned=trained.choice.tuned,
             edges=trained.choice.edges,
-            diagnostics=dict(_diagnostics(trained.fitted.steps)),
+            diagnostics=dict(_diagnostics(trained.fitted.steps)) | counted,
+            selected=selected,
             views=self._views(task, cache, trained, cache.classes[given.predictions]),
         )
 
@@ -155,6 +158,11 @@ class Runner:
             except Exception as error:  # A figure is not worth a fit.
                 warnings.warn(f"The view {name} failed: {type(error).__name__}: {error}", stacklevel=1)
         return {name: data for name, data in collected.items() if data is not None}
+
+
+def _selected(steps: Sequence[Any], columns: Sequence[str]) -> tuple[str, ...]:
+    ends = [index + 1 for index, step in enumerate(steps) if hasattr(step, "get_support")]
+    return feature_names(steps[: ends[-1]], columns) if ends else ()
 
 
 def _diagnostics(steps: Sequence[tuple[str, Any]]) -> Iterator[tuple[str, float]]:

@@ -21,6 +21,7 @@ _DETAILS = (
     "diagnostics",
     "views",
     "warnings",
+    "selected",
 )
 
 

@@ -56,6 +56,20 @@ class Block:
         return [split.test for split in self.splits]
 
 
+@dataclass(frozen=True)
+class Explanation:
+    """What a method relies on, in plain data. Empty if that could not be found."""
+
+    importances: Sequence[Mapping[str, Any]] = ()
+    """For each bundle, the largest first: `kind`, `names`, `span`, `importance`, `low` and `high`."""
+    effects: Sequence[Mapping[str, Any]] = ()
+    """For the leading bundles: `names`, the first's `values`, and the `probabilities` at each."""
+    odds_ratios: Sequence[Mapping[str, Any]] = ()
+    """The rows of `odds_ratios.csv`."""
+    brier: float = 0.0
+    n_cases: int = 0
+
+
 @dataclass(frozen=True, eq=False)
 class StoredStudy:
     """A study whose fits have all been tried."""
@@ -79,6 +93,8 @@ class StoredStudy:
     metric_is_automatic: bool = False
     recipes: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """For each data set, all that `fit` needs to make its methods again. Format 1 has none."""
+    explanations: Mapping[tuple[str, str], Explanation] = field(default_factory=dict)
+    """By data set and method. They are read for publishing alone."""
 
     def tuning(self, dataset: str) -> Tuning:
         """The metric, the positive class and the decision that a data set was scored with."""

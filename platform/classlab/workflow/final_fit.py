@@ -8,20 +8,13 @@ from threadpoolctl import threadpool_limits
 
 from classlab.analysis import analyse
 from classlab.contract import take
-from classlab.data.reading import Reading
 from classlab.errors import UserError, unknown
-from classlab.fit.task import Runner, Workload
 from classlab.model import Model, imputer_for
 from classlab.plan.manifest import versions
 from classlab.sources import FITTING_CODE, Sources, package_of
-from classlab.splits import Splitter
 from classlab.store.model_file import obstacle
 from classlab.store.stored import Block, Row, StoredStudy
-from classlab.study import chain
-from classlab.study.protocol import Protocol
-from classlab.study.recordings import adapted
-from classlab.study.study import Tuning
-from classlab.workflow.stored_request import method_again
+from classlab.workflow.stored_request import runner_again
 
 
 def pick(study: StoredStudy, dataset: str | None, method: str | None) -> tuple[Block, Row]:
@@ -47,19 +40,13 @@ def final_model(stored: StoredStudy, dataset_name: str, name: str, with_test: bo
 
     A test part is left out unless `with_test`, so that it can still judge the model.
     """
-    dataset, (method, kept) = stored.datasets[dataset_name], method_again(stored, dataset_name, name)
-    method = chain.fitted_to(name, method, dataset.kind, f"the data set {dataset_name}")
-    reading, window = Reading(**dataset.reading), kept.get("windows", {}).get(name)
-    method = adapted(method, reading, dataset.shape, window)
+    dataset, (runner, method) = stored.datasets[dataset_name], runner_again(stored, dataset_name, name)
     if why := next(filter(None, (obstacle(spec.build()) for spec in method.walk())), None):
         raise UserError(f"{name} cannot be saved as a model: {why}. Choose another with --method.")
-    kind, gap = kept["in_time"] or ("cv", None)
-    splitter = Splitter.of(dataset, Protocol(kind, gap=gap))
     n_cases = len(dataset.y) if with_test else dataset.n_train or len(dataset.y)
-    runner = Runner(Workload(dataset, {}, splitter, stored.seed, Tuning(**kept["tuning"])))
     try:
         with threadpool_limits(1):
-            trained = runner.on_all(method, n_cases=n_cases)
+            trained = runner.on_all(method, rows=np.arange(n_cases))
     except Exception as error:  # A step may raise anything.
         reason = f"{type(error).__name__}: {error}"
         raise UserError(f"{name} could not be fitted ({reason}). Choose another with --method.") from error
@@ -81,5 +68,6 @@ def final_model(stored: StoredStudy, dataset_name: str, name: str, with_test: bo
         "versions": versions(Sources(), [*FITTING_CODE, *filter(None, map(package_of, method.walk()))]),
     }
     imputer = imputer_for(take(dataset.X, np.arange(n_cases)), dataset.columns)
+    window = stored.recipes.get(dataset_name, {}).get("windows", {}).get(name)
     own = {**dataset.reading, "window": window, "windows": {}} if window else dataset.reading
     return Model(trained.fitted, imputer, dataset.classes, dataset.columns, own, provenance)

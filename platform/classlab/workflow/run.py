@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from classlab.plan.fits import Plan
@@ -11,6 +12,7 @@ from classlab.publish.tracking.tracker import Tracker
 from classlab.store import database, folders
 from classlab.store.studies import add_study
 from classlab.study.study import Study
+from classlab.workflow.explain import explain_winners
 from classlab.workflow.fitting import Resources, fit_missing
 from classlab.workflow.publishing import publish
 from classlab.workflow.results import Results
@@ -42,7 +44,8 @@ def run(
         fit_missing(record, plan, resources)
         replaced, _ = folders.published(record, name)
         version = add_study(record, out, describe(plan))
-        results = publish(record, out, name, version, tracker, show)
+        explain = partial(explain_winners, record, resources.local_jobs(plan))
+        results = publish(record, out, name, version, tracker, show, None if resources.scheduler else explain)
     if 0 < replaced < version:
         log.info(
             "To get back the study that this replaced: classlab report %s --version %d", out / name, replaced

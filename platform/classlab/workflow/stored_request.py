@@ -4,12 +4,18 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from classlab.data.reading import Reading
 from classlab.errors import UserError
+from classlab.fit.task import Runner, Workload
 from classlab.plan.recipes import steps_again
+from classlab.splits import Splitter
 from classlab.store.stored import StoredStudy
+from classlab.study import chain
 from classlab.study.compose import Request
 from classlab.study.method import Method, parse_method
-from classlab.study.study import Study, studies
+from classlab.study.protocol import Protocol
+from classlab.study.recordings import adapted
+from classlab.study.study import Study, Tuning, studies
 from classlab.study.suite import shipped
 from classlab.study.yaml_file import parse_yaml
 
@@ -42,6 +48,17 @@ def method_again(stored: StoredStudy, dataset: str, name: str) -> tuple[Method, 
     members = {key: method(key, entry) for key, entry in kept["members"].get(name, {}).items()}
     whole = method(name, kept["methods"][name])
     return whole.blending(members) if members else whole, kept
+
+
+def runner_again(stored: StoredStudy, dataset_name: str, name: str) -> tuple[Runner, Method]:
+    """`method_again`, ready for its data set, and what fits it as the study did."""
+    dataset, (method, kept) = stored.datasets[dataset_name], method_again(stored, dataset_name, name)
+    kind, gap = kept["in_time"] or ("cv", None)
+    splitter = Splitter.of(dataset, Protocol(kind, gap=gap))
+    runner = Runner(Workload(dataset, {}, splitter, stored.seed, Tuning(**kept["tuning"])))
+    method = chain.fitted_to(name, method, dataset.kind, f"the data set {dataset_name}")
+    reading, window = Reading(**dataset.reading), kept.get("windows", {}).get(name)
+    return runner, adapted(method, reading, dataset.shape, window)
 
 
 def _of_format_1(stored: StoredStudy, dataset: str, name: str) -> tuple[Method, Mapping[str, Any]]:

@@ -47,7 +47,7 @@ def test_a_fixed_test_part_is_scored_as_the_saved_blend_answers(planned, fitted,
     line = ("method=ensemble", "method.ensemble.ensemble.members=[lda,majority]")
     plan = planned(*line, path=str(tmp_path / "train.csv"), test_path=str(tmp_path / "test.csv"))
     [keys], workload = plan.datasets[0].fit_keys, plan.datasets[0].workload
-    saved = Runner(workload).on_all(workload.methods["ensemble"], n_cases=180).fitted
+    saved = Runner(workload).on_all(workload.methods["ensemble"], rows=np.arange(180)).fitted
     scored = fitted(plan)[keys["ensemble"][0]]
     np.testing.assert_allclose(scored.scores, saved.answer(workload.dataset.X[180:]).scores, atol=1e-5)
     assert (scored.predictions == workload.dataset.codes[180:]).all()

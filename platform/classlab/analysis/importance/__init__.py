@@ -1,0 +1,1 @@
+"""What a fitted method relies on: held-out permutation importance, effects and odds ratios."""

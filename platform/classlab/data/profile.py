@@ -1,0 +1,151 @@
+"""What the training data's columns were like, so that a model can tell when new ones are not."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from classlab.contract import Floats, Integers
+
+_CUTS = (0, 0.05, 0.25, 0.5, 0.75, 0.95, 1)
+_FALSE_ALARMS = 0.02
+"""The chance that a file from the same source has a column that seems changed; a bound, and a loose one."""
+_LEAST_EXCESS = 0.15
+"""In a large file any difference is significant. It counts once it moves this share of the values."""
+_FALSE_EXTREMES = 1e-4
+_MOST_KURTOSIS = 5
+_STRETCHES = 10
+
+
+def numbers(X: Any) -> Floats:
+    """A table or frame as (n_cases, n_columns): a category is its position, and a gap is NaN."""
+    if not isinstance(X, pd.DataFrame):
+        return np.asarray(X)
+    categories = X.select_dtypes("category")
+    codes = {name: cells.cat.codes.where(cells.notna()) for name, cells in categories.items()}
+    return X.assign(**{str(name): column for name, column in codes.items()}).to_numpy(np.float64)
+
+
+def measures(X: Any) -> Floats:
+    """(n_cases, n_columns, n_measures): a cell's value; or a channel's mean and the log of its spread."""
+    if not isinstance(X, list) and X.ndim == 2:
+        return numbers(X)[..., None]
+    blocks = [case[None] for case in X] if isinstance(X, list) else [X]
+    means, spreads = (np.concatenate([f(block, axis=2) for block in blocks]) for f in (np.mean, np.std))
+    return np.stack([means, np.log(np.where(spreads > 1e-9 * abs(means), spreads, np.nan))], axis=2)
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """Every array starts with the axes (n_columns, n_measures)."""
+
+    cuts: Floats
+    """Quantiles, from the least value to the largest."""
+    shares: Floats
+    """(..., 2, n_cuts): the most that any class has below each cut, and above it.
+
+    No mix of the classes has more, so a file with only sick patients is not taken for a changed one.
+    """
+    bounds: Floats
+    """(..., 2): a value beyond these is extreme. NaN where the tails are too long to say."""
+    gaps: Floats
+    """The largest share of a class that was missing."""
+    n_values: Floats
+    likeness: Floats
+    """The correlation between two cases of one group or stretch of time, which have `unit_size` cases."""
+    unit_size: Floats
+
+    @classmethod
+    def of(cls, X: Any, codes: Integers, units: Integers | None, order: Integers | None = None) -> Self:
+        """From the training cases, their classes, and what makes them depend on each other."""
+        values = measures(X)
+        if order is not None and (units is None or len(np.unique(units)) > len(units) / 2):
+            units = order * _STRETCHES // (order.max() + 1)
+        present, table = ~np.isnan(values), pd.DataFrame(values.reshape(len(values), -1))
+        n_values, ordered = present.sum(axis=0), np.sort(values, axis=0)
+        places = np.multiply.outer(_CUTS, np.maximum(n_values - 1, 0)).round().astype(np.intp)
+        cuts = np.moveaxis(np.take_along_axis(ordered, places, axis=0), 0, -1)
+        overall = _counts(values, cuts) / np.maximum(n_values, 1)[..., None, None]
+        shares, gaps = overall, np.zeros(n_values.shape)
+        for rows in (codes == code for code in np.unique(codes)):
+            # One case more, spread as all are, keeps a class of one or two from excusing everything.
+            n = present[rows].sum(axis=0)
+            shares = np.maximum(shares, (_counts(values[rows], cuts) + overall) / (n + 1)[..., None, None])
+            gaps = np.maximum(gaps, 1 - n / rows.sum())
+        likeness, unit_size = (np.resize(x, n_values.shape) for x in _dependence(table, codes, units))
+        spreads, kurtosis = (x.to_numpy().reshape(n_values.shape) for x in (table.std(), table.kurt() + 3))
+        freedom = np.maximum(n_values / (1 + (unit_size - 1) * likeness) - 1, 1)
+        reach = -special.stdtrit(freedom, _FALSE_EXTREMES / n_values.size) * spreads
+        reach[~((kurtosis <= _MOST_KURTOSIS) & (spreads > 0))] = np.nan
+        bounds = np.stack([cuts[..., 0] - reach, cuts[..., -1] + reach], axis=-1)
+        return cls(cuts, shares.round(3), bounds, gaps, n_values, likeness.round(3), unit_size)
+
+    def plain(self) -> dict[str, Any]:
+        """As JSON can hold it, with None for NaN."""
+        return {
+            key: np.where(np.isnan(array), np.array(None), array).tolist()
+            for key, array in vars(self).items()
+        }
+
+    @classmethod
+    def read(cls, plain: Mapping[str, Any], columns: Sequence[int]) -> Self:
+        """The inverse of `plain`, for these columns."""
+        return cls(**{key: np.array(lists, dtype=np.float64)[columns] for key, lists in plain.items()})
+
+    def extreme(self, values: Floats) -> Any:
+        """(n_cases, n_columns): whether each case is far beyond all of training's."""
+        return ((values < self.bounds[..., 0]) | (values > self.bounds[..., 1])).any(axis=2)
+
+    def changed(self, values: Floats) -> Any:
+        """(n_columns, n_measures): whether too many of these values lie beyond some cut to be chance."""
+        n_new = (~np.isnan(values)).sum(axis=0)
+        shares = _counts(values, self.cuts) / np.maximum(n_new, 1)[..., None, None]
+        sizes = (self._effective(n)[..., None, None] for n in (n_new, self.n_values))
+        return _is_more(shares, self.shares, *sizes, n_new.size).any(axis=(2, 3))
+
+    def emptied(self, missing: Any) -> Any:
+        """(n_columns,): whether a table's gaps, (n_cases, n_columns), are more than training prepared for."""
+        n_new, n_old = np.full(self.gaps.shape, len(missing)), self.n_values.max()
+        sizes = np.maximum(n_new / self.unit_size, 1), n_old / self.unit_size
+        is_more = _is_more(missing.mean(axis=0)[:, None], self.gaps, *sizes, n_new.size)
+        return (is_more | (self.gaps == 0))[:, 0]
+
+    def _effective(self, n: Any) -> Floats:
+        """The number of independent cases that tell as much (Kish, 1965)."""
+        effective: Floats = np.maximum(n, 1) / (1 + (np.clip(n, 1, self.unit_size) - 1) * self.likeness)
+        return effective
+
+
+def _counts(values: Floats, cuts: Floats) -> Floats:
+    """(..., 2, n_cuts): how many values lie below each cut, and above it, by more than a file's rounding."""
+    slack = 1e-5 * (cuts[..., -1] - cuts[..., 0]) + 1e-7 * abs(cuts[..., 0])
+    sides = [
+        [(values < cut - slack).sum(axis=0), (values > cut + slack).sum(axis=0)]
+        for cut in np.moveaxis(cuts, -1, 0)
+    ]
+    return np.array(sides, dtype=np.float64).transpose(2, 3, 1, 0)
+
+
+def _dependence(table: pd.DataFrame, codes: Integers, units: Integers | None) -> tuple[Floats, float]:
+    """Each column's intraclass correlation, of ranks and beyond what the classes explain; a unit's size."""
+    if units is None or len(sizes := np.unique_counts(units).counts) == len(units):
+        return np.zeros(table.shape[1]), 1.0
+    ranks = table.rank()
+    residuals = ranks - ranks.groupby(codes).transform("mean")
+    within = ((residuals - residuals.groupby(units).transform("mean")) ** 2).sum() / (len(units) - len(sizes))
+    likeness = (1 - within / residuals.var()).fillna(1).clip(0, 1).to_numpy()
+    return likeness, float(sizes @ sizes / len(units))
+
+
+def _is_more(new: Floats, old: Floats, n_new: Any, n_old: Any, n_tests: int) -> Any:
+    """Whether one share is clearly above another, by the likelihood ratio, corrected for continuity."""
+    low, high = new - 0.5 / n_new, old + 0.5 / n_old
+    pooled = (low * n_new + high * n_old) / (n_new + n_old)
+    evidence = sum(
+        n * (special.rel_entr(share, pooled) + special.rel_entr(1 - share, 1 - pooled))
+        for share, n in ((low, n_new), (high, n_old))
+    )
+    return (new > old + _LEAST_EXCESS) & (low > high) & (evidence > np.log(n_tests / _FALSE_ALARMS))
