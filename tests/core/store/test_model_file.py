@@ -153,6 +153,12 @@ def test_a_pipeline_with_a_sampler_is_saved():
     assert_survives(make_pipeline(SMOTE(), BalancedRandomForestClassifier(3)))
 
 
+def test_an_interval_forest_of_aeon_is_saved():
+    intervals = pytest.importorskip("aeon.classification.interval_based")
+    fitted = intervals.TimeSeriesForestClassifier(n_estimators=2).fit(X, y)
+    np.testing.assert_array_equal(answer(loads(dumps(fitted))), answer(fitted))
+
+
 def test_plain_values_come_back_as_they_were():
     shared = np.asfortranarray(np.arange(6.0).reshape(2, 3))
     values = [

@@ -69,8 +69,8 @@ def _distribution(state: Any) -> Any:
 
 def _tree(state: Any) -> Any:
     arguments, arrays = state
+    indices.check_tree(arrays, n_features=arguments[0])
     tree = import_module("sklearn.tree._tree").Tree(*arguments)
-    indices.check_tree(arrays, tree.n_features)
     tree.__setstate__(arrays)
     return tree
 

@@ -9,7 +9,7 @@ Numbers, text, None and lists stand for themselves. Any other value is one of
     {"class": NAME, "state": VALUE} an instance of a trusted class, made without calling that class
 """
 
-from inspect import Parameter, isroutine
+from inspect import Parameter, isroutine, unwrap
 from typing import Any
 from zipfile import ZipFile
 
@@ -55,7 +55,7 @@ class Encoder:
             if form.holds(value):
                 self.packages.add(name.partition(".")[0])
                 return {"form": name, "state": self.encode(form.simplify(value))}
-        if isinstance(value, type | np.ufunc) or isroutine(value):
+        if isinstance(value, type | np.ufunc) or isroutine(unwrap(value)):
             return {"name": trust.name_of(value, trust.function)}
         name = trust.name_of(type(value), trust.class_named)
         self.packages.add(package := name.partition(".")[0])

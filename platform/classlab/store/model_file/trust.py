@@ -7,7 +7,7 @@ from dataclasses import is_dataclass
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
-from inspect import isfunction
+from inspect import isfunction, unwrap
 from typing import Any
 
 import numpy as np
@@ -49,6 +49,7 @@ _PARTS_OF_ESTIMATORS = (
     "sklearn.neural_network._stochastic_optimizers.",
 )
 _FUNCTIONS = (
+    "aeon.utils.numba.stats.",
     "sklearn.feature_selection._mutual_info.mutual_info_",
     "sklearn.feature_selection._univariate_selection.",
     "sklearn.metrics._classification.",
@@ -79,7 +80,7 @@ def function(name: str) -> Any:
     """A scalar type, or a function that only computes, whatever arguments a file gives it."""
     if name in _plain_functions():
         return _plain_functions()[name]
-    if name.startswith(_FUNCTIONS) and isfunction(found := _defined(name, may_import=True)):
+    if name.startswith(_FUNCTIONS) and isfunction(unwrap(found := _defined(name, may_import=True))):
         return found
     raise Untrusted(name)
 
