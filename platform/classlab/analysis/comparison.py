@@ -180,7 +180,10 @@ class Comparison:
             expected = float(np.clip(worth, *metric.bounds))
         ends = [*chosen.intervals[self.metric], *interval(self.design, metric, expected, chosen.variance)]
         worst, *_, best = sorted(ends, key=lambda end: metric.sign * end)
-        return expected, sorted([worst, with_all_cases(self.design, metric, best)])
+        # The gain from more cases is a rule of thumb, so it promises nothing that no method has scored.
+        hopes = with_all_cases(self.design, metric, expected), self.scores[self.ranked[0].method]
+        best = with_all_cases(self.design, metric, best, at_most=True)
+        return min(hopes, key=lambda score: metric.sign * score), sorted([worst, best])
 
     def _chance_gap(self) -> float | None:
         """Each pair has its own. This is that of the last method that is tied, or else of the runner-up."""

@@ -45,18 +45,19 @@ def _of_loss(loss: float, variance: float, step: float) -> tuple[float, float]:
     return max(0.0, loss - reach(-variance / loss if loss > 0 else 0)), loss + reach(step)
 
 
-def with_all_cases(design: Design, metric: Metric, score: float) -> float:
-    """What `score` may rise to when the model is trained on all cases, and not on a split's share of them.
+def with_all_cases(design: Design, metric: Metric, score: float, at_most: bool = False) -> float:
+    """What `score` rises to when the model is trained on all cases, and not on a split's share of them.
 
-    The odds of its lead over chance, against what it lacks of perfection, grow as a power of the cases. The
-    power is an allowance, set by simulation: 1 with up to 8 units a class, and a half with 64.
+    The odds of its lead over chance, against what it lacks of perfection, grow as a power of the units in
+    a class. Learning slows as they add up: simulations give 1 / ∛units as a rule, and twice that at most.
     """
     chance, perfect = metric.chance(design.class_shares), metric.bounds[metric.sign > 0]
     if design.block.protocol == "fixed" or chance == perfect:
         return score
     if (lead := (score - chance) / (perfect - chance)) <= 0:
-        return chance if metric.sign > 0 else score  # Leaving out much of a class teaches the opposite.
-    power = min(1.0, 2 / math.cbrt(design.evidence(metric).n_units / design.n_classes))
-    return chance + (perfect - chance) * lead / (
-        lead + (1 - lead) * math.pow(design.block.train_fraction, power)
-    )
+        # Leaving out much of a class can teach the opposite of the truth.
+        return chance if at_most and metric.sign > 0 else score
+    n_units = max(2.0, design.evidence(metric).n_units / design.n_classes)
+    share = min(design.block.train_fraction, 1 - 1 / n_units)  # A test case's own class lacks at least it.
+    handicap = math.pow(share, (1 + at_most) / math.cbrt(n_units))
+    return chance + (perfect - chance) * lead / (lead + (1 - lead) * handicap)

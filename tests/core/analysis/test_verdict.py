@@ -189,6 +189,19 @@ def test_the_figure_is_the_blends_unless_it_is_significantly_worse(made, n_mista
     assert verdict.best_score_corrected == pytest.approx(expected)
 
 
+def test_the_figure_allows_for_training_on_all_cases_but_never_passes_the_best_score(made, rng):
+    data, tests = made.data(), [np.sort(fold) for fold in np.split(rng.permutation(120), 5)]
+    blends = {"blend": StoredMethod({}, ("ensemble",), "blend", members=("a",))}
+
+    def expected(n_mistakes):
+        methods = {"a": with_mistakes(data, range(n_mistakes)), "blend": with_mistakes(data, range(24))}
+        block = made.block(tests, methods, protocol="cv")
+        return analyse(made.study(data, block, methods=blends)).verdicts[0].best_score_corrected
+
+    assert 0.8 < expected(20) < 0.82
+    assert expected(24) == pytest.approx(0.8)
+
+
 def test_it_says_what_the_audit_did_and_what_the_careless_split_gives(made):
     plain, tests = made.data(100), [np.arange(100)]
     guard = Safeguard("Grouped by 'who'.", "--keep who", plain, "who", "on new people", "on these")
