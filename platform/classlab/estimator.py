@@ -26,7 +26,6 @@ from classlab.splits import Splitter
 from classlab.study.library import Library
 from classlab.study.method import Method, parse_method
 from classlab.study.study import Recipe, Tuning
-from classlab.study.suite import Suite
 
 
 def _has_decision_function(self: "TunedMethod") -> bool:
@@ -95,7 +94,7 @@ class TunedMethod(ClassifierMixin, BaseEstimator):
         metric = (
             metrics.automatic([np.bincount(dataset.codes)]) if self.metric == metrics.AUTO else self.metric
         )
-        lineup = Lineup("X", kind, dataset.shape, Suite.of(kind, dataset.shape, library), library, {})
+        lineup = Lineup("X", kind, dataset.shape, None, library, {})
         method = lineup.method("steps", Recipe(self.steps, self.steps, "steps"))
         splitter = Splitter(
             dataset.codes, None if groups is None else np.unique(groups, return_inverse=True)[1]

@@ -84,7 +84,7 @@ def _newton(logits: Floats, truth: Integers, log_priors: Floats) -> tuple[float,
         totals = powers.sum(axis=1, keepdims=True)
         return float((np.log(totals) + top).mean() - w @ target + _RIDGE * w @ w / 2), powers / totals
 
-    w = np.array([1.0, 0.0])
+    w = np.array([2.0, 0.0])
     loss, p = at(w)
     for _ in range(_MOST_STEPS):
         weighted = features * p
@@ -95,7 +95,7 @@ def _newton(logits: Floats, truth: Integers, log_priors: Floats) -> tuple[float,
         if w[0] - step[0] < _LEAST_SLOPE:  # Go to the bound, and take the best weight there.
             step[0] = w[0] - _LEAST_SLOPE
             step[1] = (gradient[1] - hessian[0, 1] * step[0]) / (hessian[1, 1] + _RIDGE)
-        if step @ gradient < 1e-7:
+        if step @ gradient < 1e-5:
             break
         while (trial := at(w - step))[0] > loss and np.abs(step).max() > 1e-9:
             step /= 2

@@ -18,24 +18,25 @@ class Inner:
         self.cache, self.outer, self.n_folds, self.given = cache, outer, n_folds, given
         self.rows = outer.train
         self.truth = cache.codes[self.rows]
-        self.splitter = cache.splitter.within(self.rows)
         self.timings: Timings = {}
 
     @cached_property
-    def folds(self) -> list[Split]:
-        """As positions among the training cases. There are fewer with few units, and none with one."""
-        if self.given or self.splitter.count < 2:
-            return list(self.given)
-        random = np.random.default_rng(int(self.cache.seed_of(self.outer), 16))
-        folds = self.splitter.folds(min(self.n_folds, self.splitter.count), random)
-        return [fold for fold in folds if len(np.unique(self.truth[fold.train])) > 1]
+    def _both(self) -> list[tuple[Split, Split]]:
+        if self.given:
+            return [(fold, Split(self.rows[fold.train], self.rows[fold.test])) for fold in self.given]
+        return self.cache.inner_splits(self.outer, self.n_folds)
 
     @cached_property
-    def _splits(self) -> list[Split]:
-        return [Split(self.rows[fold.train], self.rows[fold.test]) for fold in self.folds]
+    def folds(self) -> list[Split]:
+        """As positions among the training cases."""
+        return [fold for fold, _ in self._both]
 
     def of_folds(
-        self, specs: Specs, path: Sequence[Mapping[str, Any]] = (), skip: list[Exception] | None = None
+        self,
+        specs: Specs,
+        path: Sequence[Mapping[str, Any]] = (),
+        skip: list[Exception] | None = None,
+        which: slice = slice(None),
     ) -> tuple[list[Integers], Floats]:
         """For each setting along the classifier's path: each fold's labels, and the scores of all the cases.
 
@@ -43,7 +44,7 @@ class Inner:
         """
         scores = np.full((len(path) or 1, len(self.rows), len(self.cache.classes)), np.nan)
         predictions = []
-        for fold, split in zip(self.folds, self._splits, strict=True):
+        for fold, split in self._both[which]:
             try:
                 labels, scores[:, fold.test] = self._of_fold(specs, split, path)
                 predictions.append(labels)
@@ -72,15 +73,14 @@ class Inner:
 
     def fit(self, specs: Specs, stage: Stage, wants_scores: bool = True) -> tuple[Any, Floats | None]:
         """The classifier fitted to all the training cases, and its own held-out scores if those are sound."""
-        classifier, labels = (
-            self.cache.build(specs[-1], self.outer),
-            self.cache.labels(specs[-1], stage.codes),
-        )
+        classifier = self.cache.build(specs[-1], self.outer)
+        labels = self.cache.labels(specs[-1], stage.codes)
         with timed(self.timings):
             if not (wants_scores and holds_out(specs, stage)):
                 classifier.fit(own(stage.train), labels[stage.codes])
                 return classifier, None
-            folds = None if self.splitter.is_independent and not self.given else self.folds
+            is_independent = not self.given and self.cache.splitter.within(self.rows).is_independent
+            folds = None if is_independent else self.folds
             scores = classifier.fit_held_out(own(stage.train), labels[stage.codes], folds)
         if scores is not None:
             scores = widened(scores, classifier.classes_, labels, len(self.rows), specs[-1].name, gaps=True)
@@ -90,9 +90,8 @@ class Inner:
 
 def holds_out(specs: Specs, stage: Stage) -> bool:
     """Whether the classifier can hold cases out by itself. After a step that saw their labels, it cannot."""
-    before = (
-        [(facts_of(step), is_sampler(step)) for step in stage.fitted] if specs[-1].facts.held_out else None
-    )
-    return before is not None and not any(
-        samples or (facts.learns and facts.supervised) for facts, samples in before
-    )
+
+    def saw_labels(step: Any) -> bool:
+        return is_sampler(step) or ((facts := facts_of(step)).learns and facts.supervised)
+
+    return specs[-1].facts.held_out and not any(map(saw_labels, stage.fitted))

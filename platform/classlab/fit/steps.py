@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from time import perf_counter
 from typing import Any
 from uuid import uuid4
@@ -57,12 +58,21 @@ class StepCache:
     ) -> None:
         self.X, self.classes, self.splitter, self.seed, self.shortcuts = X, classes, splitter, seed, shortcuts
         self.codes = splitter.codes
+        self.inner_splits = lru_cache(4)(self._inner_splits)
         self._of_splits: LRUCache[Any, Stage] = LRUCache(_CACHE_BYTES, _bytes)
         self._of_all: LRUCache[Any, Stage] = LRUCache(_CACHE_BYTES + 3 * _bytes(Stage(X, None)), _bytes)
 
     def seed_of(self, split: Split) -> str:
         """What the steps' seeds follow from: the study's seed and the training cases."""
         return digest(self.seed, split.train.astype("<i8").tobytes())
+
+    def _inner_splits(self, outer: Split, n_folds: int) -> list[tuple[Split, Split]]:
+        """Each as positions among the training cases, and as rows. There are fewer with few units."""
+        rows = outer.train
+        splitter, random = self.splitter.within(rows), np.random.default_rng(int(self.seed_of(outer), 16))
+        folds = splitter.folds(min(n_folds, splitter.count), random) if splitter.count > 1 else []
+        usable = (fold for fold in folds if len(np.unique(splitter.codes[fold.train])) > 1)
+        return [(fold, Split(rows[fold.train], rows[fold.test])) for fold in usable]
 
     def build(self, spec: Spec, split: Split) -> Any:
         """A seeded estimator. One that learns nothing gets the same seed on every split."""

@@ -118,7 +118,7 @@ class Runner:
             trained = blend(cache, method, task.split, tuning, held_out, tested)
             trained = replace(trained, fitted=self._recalling(trained.fitted, task.split, trained.held_out))
         else:
-            trained = train(cache, method, task.split, tuning)
+            trained = train(cache, method, task.split, tuning, scores_all=task.keeps_held_out)
         with timed(predict_timings := dict(trained.stage.predict_timings)):
             given = trained.fitted.answer_last(trained.stage.test)
             if trained.fitted.repeats:

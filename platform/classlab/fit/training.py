@@ -19,6 +19,8 @@ from classlab.study.method import Method
 from classlab.study.study import Tuning
 
 _FOLDS_TO_CALIBRATE = 3
+_SCORES_A_TEMPERATURE = 1500
+"""Held-out cases × classes: enough to learn one number."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,24 +41,34 @@ def inner_folds(method: Method, tuning: Tuning) -> int:
 
 
 def train(
-    cache: StepCache, method: Method, split: Split, tuning: Tuning, folds: Sequence[Split] = ()
+    cache: StepCache,
+    method: Method,
+    split: Split,
+    tuning: Tuning,
+    folds: Sequence[Split] = (),
+    scores_all: bool = True,
 ) -> Trained:
-    """A split with no test cases gives a method for new ones. `folds` replaces the inner splits."""
-    inner = Inner(cache, split, inner_folds(method, tuning), folds)
+    """A split with no test cases gives a method for new ones. `folds` replaces the inner splits.
+
+    Without `scores_all`, cases that the decision can do without may get no held-out probabilities.
+    """
+    inner, rule = (
+        Inner(cache, split, inner_folds(method, tuning), folds),
+        rule_of(method, tuning, cache.classes),
+    )
     choice = choose(inner, method, tuning)
     # Precomputed cases would mean nothing to new data.
     last = cache if len(split.test) else StepCache(cache.X, cache.classes, cache.splitter, cache.seed, False)
     stage = last.before(choice.specs, split)
     classifier, own_scores = inner.fit(choice.specs, stage, wants_scores=choice.held_out is None)
-    labels, held_out = cache.labels(choice.specs[-1], stage.codes), choice.held_out
-    if held_out is None:
-        held_out = _cross_validated(inner, choice) if own_scores is None else own_scores
+    enough = held_out = own_scores if choice.held_out is None else choice.held_out
+    if enough is None or held_out is None:
+        enough, held_out = _cross_validated(inner, choice, rule, scores_all)
     with timed(inner.timings):
-        decision = _decision(
-            rule_of(method, tuning, cache.classes), classifier, choice, stage, inner, held_out
-        )
-        probabilities = decision.calibration.probabilities(held_out)
-    fitted = FittedMethod(list(zip(method.steps, (*stage.fitted, classifier), strict=True)), labels, decision)
+        decision = _decision(rule, classifier, choice, stage, inner, enough)
+        probabilities = decision.calibration.probabilities(held_out if scores_all else held_out[:0])
+    steps = list(zip(method.steps, (*stage.fitted, classifier), strict=True))
+    fitted = FittedMethod(steps, cache.labels(choice.specs[-1], stage.codes), decision)
     return Trained(fitted, choice, stage, probabilities, inner.timings | stage.fit_timings)
 
 
@@ -75,15 +87,25 @@ def _decision(
     return rule.learn(held_out, inner.truth, held_out if is_scored else example())
 
 
-def _cross_validated(inner: Inner, choice: Choice) -> Floats:
-    """The fit itself has worked, so an inner fold that is too small for the method costs only its scores."""
+def _cross_validated(inner: Inner, choice: Choice, rule: Rule, scores_all: bool) -> tuple[Floats, Floats]:
+    """The scores that the decision learns from, and all that were asked for.
+
+    The fit itself has worked, so an inner fold that is too small for the method costs only its scores.
+    """
     errors: list[Exception] = []
-    scores: Floats = inner.of_folds(choice.specs, skip=errors)[1][0]
-    if errors and len(errors) == len(inner.folds):
-        warnings.warn(
-            f"Its probabilities are not calibrated: every inner fold failed ({errors[0]})", stacklevel=1
-        )
-    return scores
+    sizes = np.cumsum([len(fold.test) for fold in inner.folds]) * len(rule.classes)
+    n_needed = (
+        min(len(sizes), int(sizes.searchsorted(_SCORES_A_TEMPERATURE)) + 1)
+        if rule.keeps_labels
+        else len(sizes)
+    )
+    enough = inner.of_folds(choice.specs, skip=errors, which=slice(n_needed))[1][0]
+    if errors and len(errors) == n_needed:
+        warnings.warn(f"Its probabilities are not calibrated: inner folds failed ({errors[0]})", stacklevel=1)
+    if not scores_all:
+        return enough, enough
+    rest = inner.of_folds(choice.specs, skip=errors, which=slice(n_needed, None))[1][0]
+    return enough, np.where(np.isnan(enough), rest, enough)
 
 
 def blend(

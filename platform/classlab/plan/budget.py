@@ -83,7 +83,7 @@ def within(study: Study, dataset: Dataset, name: str, protocol: Protocol) -> Siz
 def _bought(
     seconds: float, prices: Mapping[str, float], stages: Sequence[tuple[Sequence[str], int]]
 ) -> tuple[list[str], int]:
-    """Each stage buys its methods in order, then repeats up to its limit. Guesses and blends have no price."""
+    """Each stage buys its methods in order, then repeats up to its limit. Blends and guesses are free."""
     bought, spent, repeats = list[str](), 0.0, 1
     for names, most_repeats in stages:
         for name in names:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from classlab.contract import Shape
 from classlab.data.reading import Reading
@@ -22,7 +23,8 @@ class Lineup:
     kind: str
     shape: Shape
     """Of the largest training side."""
-    suite: Suite
+    sized: Suite | None
+    """The suite for the whole data set and the budget; None to take the one for `shape`."""
     library: Library
     recipes: Mapping[str, Recipe]
     """Those that the study names; none for the default suite."""
@@ -33,6 +35,11 @@ class Lineup:
     members: dict[str, dict[str, Recipe]] = field(default_factory=dict)
     left_out: dict[str, str] = field(default_factory=dict)
     _built: dict[tuple[str, bool], Method] = field(default_factory=dict)
+
+    @cached_property
+    def suite(self) -> Suite:
+        """Read only if a method needs it: that takes longer than a small fit."""
+        return self.sized or Suite.of(self.kind, self.shape, self.library)
 
     def methods(self) -> dict[str, tuple[Recipe, Method]]:
         """A method that the study names must be able to run. One of the default suite may be left out."""
