@@ -64,7 +64,7 @@ class Draw:
 
     def subjects(self, icc):
         """Each case's subject, its features, and its label, which is mostly the subject's."""
-        n = self.pick(4 * self.n_classes + 2, 20, 40, 100, 300, name="subjects")
+        n = self.pick(3 * self.n_classes, 20, 40, 100, 300, name="subjects")
         size, sizes = self.pick(2, 3, 5, 12, name="size"), self.pick("equal", "poisson", name="sizes")
         size = max(size, 40 // n)
         of = np.repeat(np.arange(n), size if sizes == "equal" else 1 + self.rng.poisson(size - 1, n))
@@ -202,6 +202,7 @@ def independent_table(draw):
 def independent_series(draw):
     """Walks, slow waves, switches and totals that start from nothing."""
     n, length = draw.pick(12, 30, 80, name="series"), draw.pick(20, 60, 300, name="length")
+    draw.signal = 1  # The totals and the cooling always depend on the class.
     rng, y, time = draw.rng, draw.labels(n), np.linspace(0, 1, length)
     channels = {
         "walk": rng.normal(size=(n, length)).cumsum(axis=1),

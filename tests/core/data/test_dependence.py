@@ -1,6 +1,7 @@
 """Known truths: dependent cases are found by their values, and independent ones are left alone."""
 
 import shlex
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from classlab.cli.request import studies_of
 from classlab.data import load, read_new
 from classlab.splits import default_protocol, splits_of
 
+SHIPPED = Path(__file__).parents[3] / "conf" / "dataset"
 SUBJECT = np.arange(160) // 4
 DATES = pd.date_range("2024-01-01", periods=400)
 
@@ -282,3 +284,29 @@ def test_no_mix_of_awkward_columns_upsets_the_audit(seed, n, chosen):
     frame = frame.mask(rng.random(frame.shape) < rng.choice([0, 0.05, 0.9]))
     data = audited(frame.assign(last=rng.normal(size=n), kind=row // rng.choice([1, 2, 3]) % 2))
     assert all(len(split.train) and len(split.test) for split in splits(data))
+
+
+def takes():
+    """Noise: 10 subjects with 4 recordings each, which share their subject's level and label."""
+    rng, take = np.random.default_rng(0), np.arange(1600) // 40
+    v = 3 * rng.normal(size=10)[take // 4] + rng.normal(size=1600)
+    return pd.DataFrame({"take": take, "who": [f"p{i // 4}" for i in take], "v": v, "kind": take // 4 % 2})
+
+
+@pytest.mark.parametrize(("window", "size"), [(None, 4), (10, 16)])
+def test_the_subjects_of_series_and_of_windows_are_found(window, size):
+    data = audited(takes(), case="take", window=window)
+    assert (data.safeguard.grouped_by, np.bincount(data.units).tolist()) == ("who", [size] * 10)
+
+
+def test_a_counter_among_channels_is_not_asked_of_new_cases():
+    frame = takes().drop(columns="who")
+    data = audited(frame.assign(packet=frame.index), case="take")
+    np.testing.assert_array_equal(read_new(frame.drop(columns="kind"), data.reading).X, data.X)
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in SHIPPED.glob("*.yaml")))
+def test_the_shipped_data_sets_keep_their_splits(name, data_folder):
+    data = load(name, studies_of(parse([f"dataset={name}"])[1])[0].config["dataset"][name])
+    assert (data.safeguard, data.order) == (None, None)
+    assert not any("overrule" in note.text for note in data.notes)

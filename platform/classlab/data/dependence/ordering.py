@@ -51,11 +51,13 @@ def leave_out_counters(found: Dependence) -> None:
     reason = "only a numbering of the rows"
     for name, values in _rising_features(found).items():
         steps = None if (values % 1 > 0).any() or is_time_stamp(values) else rising_steps(values)
-        if steps is None or (steps > 0).mean() < 0.98 or not found.leave_out([name], reason):
+        if steps is None or (steps > 0).mean() < 0.98:
             continue
-        if found.clues.succession(values).labels_run:
+        # A few far-flung numbers that tell nothing may be prices, and do no harm.
+        is_telling = found.clues.succession(values).labels_run
+        if is_telling and found.leave_out([name], reason):
             found.record(Remedy.leaving_out([name], f"{reason}, which tells the label in this file"))
-        else:
+        elif (np.median(steps) <= 50 or len(steps) >= 60) and found.leave_out([name], reason):
             found.notes.append(Note(f"Left out {name!r}: {reason} (--keep uses it)."))
 
 

@@ -130,22 +130,17 @@ class Evidence:
 
     def _pure_subjects(self) -> bool:
         """As against a finer label, or a measurement that the label is a threshold of."""
-        if len(self.sizes) < _MANY_LEVELS:
-            return self._is_planned or (
-                (self._is_even or self.candidate.is_text) and self._neighbours_share(0.8)
-            )
+        is_many = len(self.sizes) >= _MANY_LEVELS
         if self.candidate.is_text:
-            is_plain = not self.candidate.spells_label and (self._is_even or self.sizes.mean() <= 10)
-            return is_plain or self._is_contiguous or self._is_alike
+            is_small = is_many and (self._is_even or self.sizes.mean() <= 10)
+            return self._is_contiguous or (is_small and not self.candidate.spells_label) or self._is_alike
         next_level = agreement(*self._pairs(within=False), self.classes[self._sample])
-        unordered = Rate(self._labels.seen, max(next_level.seen, next_level.chance), self._labels.n)
-        if self._is_planned or (
-            next_level.excess < 0.5 and unordered.surprise >= _SURPRISE and self._is_spread
-        ):
+        beyond_next = Rate(self._labels.seen, max(next_level.seen, next_level.chance), self._labels.n)
+        is_scattered = next_level.excess < 0.5 and beyond_next.surprise >= _SURPRISE
+        if self._is_planned or (is_many and is_scattered and self._is_spread):
             return True
-        return (
-            self._neighbours_share(0.4) or (self._is_even and self._is_alike)
-        ) and not self._is_measurement
+        alike = (self._is_even and self._is_alike) or self._neighbours_share(0.4 if is_many else 0.8)
+        return alike and not self._is_measurement
 
     def _mixed_subjects(self) -> bool:
         """As against a category or a count that merely goes with the other features."""
@@ -181,6 +176,7 @@ class Evidence:
 
     @property
     def _is_planned(self) -> bool:
+        """Whether the levels are blocks of rows of about one size, as in an experiment's log."""
         return self._is_even and self._is_contiguous
 
     @property
@@ -191,7 +187,8 @@ class Evidence:
     @property
     def _is_even(self) -> bool:
         """Whether the levels' sizes vary little more than a Poisson count does, or by under a third."""
-        return bool(self.sizes.var() <= max(1.2 * (self.sizes.mean() - 1), self.sizes.mean() ** 2 / 9))
+        mean, margin = self.sizes.mean(), 1 + 4 / np.sqrt(len(self.sizes))
+        return bool(self.sizes.var() <= max(margin * (mean - 1), mean**2 / 9))
 
     @property
     def _holds_classes(self) -> bool:
@@ -259,6 +256,6 @@ class Evidence:
         if not (could := np.bincount(levels)[levels] > 1).any():
             return False
         rate = Rate((levels[nearest] == levels)[could].mean(), by_chance[could].mean(), could.sum())
-        # Two cases that are each other's nearest count twice.
         needed = min(3 * rate.chance, 0.9) if self.is_pure else 3 * rate.chance
+        # Two cases that are each other's nearest count twice, so twice the surprise is asked.
         return rate.seen >= max(least, needed) and rate.surprise >= 2 * _SURPRISE
