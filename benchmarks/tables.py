@@ -54,8 +54,8 @@ def saved_model(out):
     """The steps of `classlab fit`, without logging to MLflow, which would take most of the time."""
     with database.opened(out) as record:
         stored = read_study(record, out, "study", find_version(record, "study", None))
-    block, row = pick(stored, None, None)
-    final_model(stored, block.dataset, row.method).save(out / "best.model")
+        block, row = pick(stored, None, None)
+        final_model(stored, block.dataset, row.method).save(out / "best.model")
     return classlab.load_model(out / "best.model")
 
 
