@@ -138,7 +138,8 @@ def _is_result(path: Path) -> bool:
 def _without_papers(source: Source, names: list[str]) -> tuple[list[str], list[Note]]:
     """A paper has a name such as README, or is prose that lies apart from the data by folder or ending."""
     kinds = {name: (name.count("/"), Source(Path(name)).suffix) for name in names}
-    usual = max(counts := Counter(kinds.values()), key=counts.__getitem__, default=None)
+    counts = Counter(kinds.values())
+    usual = max(counts, key=lambda kind: (counts[kind], kind), default=None)
     papers = [
         name
         for name in names

@@ -10,6 +10,8 @@ import pyarrow as pa
 
 from classlab.contract import Integers, Note
 from classlab.contract.reader import check_size
+from classlab.data import sampling
+from classlab.data.clock import Clock
 from classlab.data.columns import CATEGORY, NUMBER, ColumnParser
 from classlab.data.phrases import quoted
 from classlab.data.reading import ROLES, Reading
@@ -99,9 +101,7 @@ def spread(table: Sheet, reading: Reading) -> Sheet:
     kinds = table.text(kind := table.find(str(reading.channel))).sorted()
     if kinds.codes.min() < 0:
         raise UserError(f"{table.place(kinds.first_row(-1))} has no {kind!r}. Every row needs its channel.")
-    moments = _numbered(table, *map(table.match, (reading.group, reading.case, reading.time)))
-    repeats = pd.Series(moments).groupby([moments, kinds.codes]).cumcount().to_numpy()
-    rows = pd.factorize(moments * (repeats.max() + 1) + repeats)[0]
+    rows = _moments(table, reading, kinds.codes)
     firsts, values = np.unique(rows, return_index=True)[1], list(map(table.find, reading.values))
     check_size(table.name, columns=len(kinds.values), values=len(firsts) * len(kinds.values) * len(values))
     kept = table.take(firsts)
@@ -114,3 +114,21 @@ def spread(table: Sheet, reading: Reading) -> Sheet:
             columns[f"{word}:{value}" if len(values) > 1 or word in columns else word] = pa.array(channel)
     positions = {name: j for j, name in enumerate(columns)}
     return replace(kept, columns=positions, cells=list(columns.values()).__getitem__)
+
+
+def _moments(table: Sheet, reading: Reading, kinds: Integers) -> Integers:
+    """Each row's place in the wide table: by case, by its channel's restarts so far, and by time."""
+    cases = _numbered(table, *map(table.match, (reading.group, reading.case)))
+    times, sessions = np.zeros(len(cases)), np.zeros_like(cases)
+    if time := table.match(reading.time):
+        times = Clock.read(table, replace(reading, time=time))[1]
+        channels = cases * (kinds.max() + 1) + kinds
+        rows = np.argsort(channels, kind="stable")
+        starts = np.flatnonzero(np.diff(channels[rows], prepend=-1))
+        order, restarts = sampling.in_time(times[rows], starts)
+        counts = restarts.searchsorted(np.arange(len(rows)), "right")
+        counts -= counts[starts].repeat(sampling.lengths_of(starts, len(rows)))
+        sessions[rows if order is None else rows[order]] = counts
+    keys = pd.DataFrame({"case": cases, "session": sessions, "time": times})
+    keys["repeat"] = keys.groupby([*keys, kinds]).cumcount()
+    return keys.groupby(list(keys)).ngroup().to_numpy(np.intp)

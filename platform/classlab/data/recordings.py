@@ -27,8 +27,9 @@ def gathered(draft: Draft, notes: list[Note]) -> Draft:
     One for windows breaks at gaps, where its clock starts again, and in training where its label changes.
     """
     sheet, reading = draft.table, draft.reading
-    cases, groups = sheet.text(reading.case), draft.groups or sheet.text(None)
-    labels = draft.labels if reading.is_training or not reading.window else sheet.text(None)
+    blank = Categorical([], np.broadcast_to(-1, len(sheet.part)))
+    cases, groups = sheet.text(reading.case) if reading.case else blank, draft.groups or blank
+    labels = draft.labels if reading.is_training or not reading.window else blank
     if reading.case and cases.codes.min() < 0:
         raise UserError(
             f"{sheet.place(cases.first_row(-1))} has no {reading.case!r}. Every row needs its case."
@@ -49,7 +50,7 @@ def gathered(draft: Draft, notes: list[Note]) -> Draft:
         gaps = _gaps(reading, channels, times, starts, notes) if reading.heeds_time else _NONE
         starts = np.union1d(recordings, gaps)
     check_size(sheet.name, cases=len(starts))
-    order = np.arange(len(sheet.part)) if order is None else order
+    table, order = (sheet, draft.rows) if order is None else (sheet.take(order), order)
     firsts = order[starts]
     owners = [column[firsts].texts() for column in (groups, cases) if column.values]
     if len(owners) == 2 and len(np.unique(owners[1])) == len(case_starts):
@@ -62,7 +63,7 @@ def gathered(draft: Draft, notes: list[Note]) -> Draft:
         series=list(np.split(channels, starts[1:], axis=1)) if reading.window else _split(channels, starts),
         labels=labels[firsts] if reading.window else _label_of_each(sheet, labels, order, starts, names),
         groups=owner and owner[firsts],
-        table=sheet.take(order),
+        table=table,
         rows=starts,
         origin=recordings.searchsorted(starts, "right") - 1,
         offsets=starts - case_starts[case_starts.searchsorted(starts, "right") - 1],
@@ -181,12 +182,13 @@ def _label_of_each(
 
 def mended(draft: Draft, notes: list[Note]) -> Draft:
     """Cut off trailing steps that have no values, and fill other gaps by linear interpolation."""
-    assert draft.series is not None
-    if isinstance(draft.series, np.ndarray) and np.isfinite(draft.series).all():
+    if draft.is_long and not np.isnan(draft.features.values).any():
         return draft
     if draft.reading.window and draft.reading.heeds_time:
         draft = _with_values(draft, notes)
-        assert draft.series is not None
+    assert draft.series is not None
+    if isinstance(draft.series, np.ndarray) and np.isfinite(draft.series).all():
+        return draft
     cases, gaps, n_trimmed = list(draft.series), [~np.isfinite(case) for case in draft.series], 0
     for index in [index for index, gap in enumerate(gaps) if gap.any()]:
         if (is_empty := gaps[index].all(axis=1)).any():

@@ -11,7 +11,8 @@ from classlab.contract import Floats, Integers
 
 GAP = 5
 """A pause of more than this many usual steps is a gap."""
-_SAMPLED_STEPS, _NEIGHBOURS = 255, 10
+_ENDS: Any = "antireflect"  # Keeps the slope. SciPy takes every mode of upfirdn, but its stubs do not.
+_SAMPLED_STEPS, _NEIGHBOURS, _MOST_RHYTHM = 255, 10, 20
 
 
 def lengths_of(starts: Integers, n_rows: int) -> Integers:
@@ -28,7 +29,7 @@ def ticks(times: Floats, starts: Integers) -> Floats:
     steps = times[rows + (n_steps > 0)[:, None]] - times[rows]
     n_rising = (steps > 0).sum(axis=1)
     steps = np.sort(np.where(steps > 0, steps, np.inf), axis=1)
-    return steps[np.arange(len(starts)), np.maximum(n_rising - 1, 0) // 2]
+    return np.asarray(steps[np.arange(len(starts)), np.maximum(n_rising - 1, 0) // 2])
 
 
 def in_time(times: Floats, starts: Integers) -> tuple[Integers | None, Integers]:
@@ -83,10 +84,11 @@ def gaps(times: Floats, starts: Integers, longest: float | None = None) -> Integ
         return np.setdiff1d(np.flatnonzero(steps > longest * (1 + 1e-6)) + 1, starts)
     limits = (GAP + 0.01) * ticks(times, starts)
     rows = np.setdiff1d(np.flatnonzero(steps > limits.min()) + 1, starts)
-    rows = rows[steps[rows - 1] > limits[starts.searchsorted(rows, "right") - 1]]
-    # Where a recording goes on at a slower rate, the steps around are as long.
-    around = steps.take(rows[:, None] - 1 + np.arange(-_NEIGHBOURS, _NEIGHBOURS + 1), mode="clip")
-    return rows[steps[rows - 1] > 2 * np.median(around, axis=1)]
+    excess = steps[rows - 1] / limits[starts.searchsorted(rows, "right") - 1]
+    rows, excess = rows[excess > 1], excess[excess > 1]
+    # Where samples come in small packets, or go on at a slower rate, several steps around are as long.
+    around = steps.take(rows[:, None] - 1 + np.arange(-_NEIGHBOURS, _NEIGHBOURS + 1), mode="wrap")
+    return rows[(steps[rows - 1] > 2 * np.sort(around, axis=1)[:, -4]) | (excess > _MOST_RHYTHM)]
 
 
 def rate_of(times: Floats) -> float:
@@ -94,7 +96,8 @@ def rate_of(times: Floats) -> float:
     if times[-1] <= times[0]:
         return np.nan
     steps = np.diff(times)
-    usual = np.median(steps[:: len(steps) // 1000 | 1])
+    sample = np.sort(steps[:: len(steps) // 500 | 1])
+    usual = sample[len(sample) // 2]
     n_ticks = np.rint(steps / usual).sum() if usual else 0
     return float((n_ticks if 1 <= n_ticks / len(steps) <= 1.25 else len(steps)) / (times[-1] - times[0]))
 
@@ -113,7 +116,7 @@ def median_rate(rates: Floats, lengths: Integers) -> float | None:
 
 def n_resampled(times: Floats, own_rate: float, rate: float) -> int:
     """How many steps the stretch lasts at `rate`. Its last sample lasts one step of its own."""
-    return max(1, round((times[-1] - times[0] + np.nan_to_num(1 / own_rate)) * rate))
+    return max(1, round((times[-1] - times[0] + (1 / own_rate if own_rate > 0 else 0)) * rate))
 
 
 def resampled(case: Floats, times: Floats, own_rate: float, rate: float) -> Floats:
@@ -131,5 +134,4 @@ def resampled(case: Floats, times: Floats, own_rate: float, rate: float) -> Floa
         return even
     from scipy.signal import resample_poly  # Takes longer to import than most files take to read.
 
-    slower: Any = resample_poly(even - even[:, :1], 1, factor, axis=1, padtype="antireflect")
-    return np.asarray(slower + even[:, :1])
+    return np.asarray(resample_poly(even - even[:, :1], 1, factor, axis=1, padtype=_ENDS) + even[:, :1])

@@ -87,7 +87,7 @@ def _check_rates(reading: Reading, median: float, rates: list[float], notes: lis
         )
     if reading.rate:
         text = f"Recorded at {shown}, and read at even steps of {reading.rate:.4g} Hz."
-        text += f" A window has {reading.window:,} steps." if reading.window else ""
+        text += f" A window has {reading.window:,} steps." if reading.window and not reading.windows else ""
         notes.append(Note(text, "notice" if differ or reading.is_training else "detail"))
     elif differ and reading.window and reading.is_training:
         text = f"Recorded at {shown}, so windows of {reading.window} steps differ in duration."
@@ -104,8 +104,8 @@ def _resampled(draft: Draft, stamps: list[Floats], rates: Floats, rate: float) -
     series = [sampling.resampled(*each, rate) for each in zip(draft.series, stamps, rates, strict=True)]
     filled = draft.filled
     if filled is not None:
-        steps = (np.arange(case.shape[1]) for case in series)
-        filled = [gaps[:, _rows_at(*each, rate)] for gaps, *each in zip(filled, stamps, steps, strict=True)]
+        rows = (_rows_at(t, np.arange(x.shape[1]), rate) for t, x in zip(stamps, series, strict=True))
+        filled = [gaps.take(each, axis=1) for gaps, each in zip(filled, rows, strict=True)]
     return replace(draft, series=series if draft.reading.window else stacked(series), filled=filled)
 
 
@@ -113,7 +113,7 @@ def _rows_at(times: Floats, steps: Integers, rate: float) -> Integers:
     """The row whose stamp is nearest to each of these steps of a resampled series."""
     wanted = times[0] + steps / rate
     after = np.minimum(times.searchsorted(wanted), len(times) - 1)
-    return after - ((after > 0) & (wanted - times[after - 1] < times[after] - wanted))
+    return np.asarray(after - ((after > 0) & (wanted - times[after - 1] < times[after] - wanted)))
 
 
 def _windows(draft: Draft, stamps: list[Floats], rates: Floats, notes: list[Note]) -> Draft:
@@ -137,6 +137,7 @@ def _windows(draft: Draft, stamps: list[Floats], rates: Floats, notes: list[Note
     if draft.reading.is_training:
         check_labels(draft.labels[source], f"{draft.table.name}, cut into windows,", [])
     bounds = zip(source.tolist(), (offsets + firsts).tolist(), (offsets + lasts + 1).tolist(), strict=True)
+    names = list(map(draft.name, range(len(X))))
     return replace(
         draft,
         series=cut(X),
@@ -146,7 +147,7 @@ def _windows(draft: Draft, stamps: list[Floats], rates: Floats, notes: list[Note
         rows=rows + firsts * draft.is_long,
         origin=origin,
         offsets=offsets + firsts,
-        names=[f"{draft.name(i)}[{a}:{b}]" for i, a, b in bounds],
+        names=[f"{names[i]}[{a}:{b}]" for i, a, b in bounds],
         cuts=Cuts(source, spans, rows + lasts * draft.is_long),
     )
 
@@ -160,7 +161,7 @@ def _places(
         spans = times[0] + (steps[:, None] + [0, window]) / rate
         return _rows_at(times, steps, rate), _rows_at(times, steps + window - 1, rate), spans
     step = 1 / own_rate if np.isfinite(own_rate) else 1
-    return steps, steps + window - 1, np.append(times, times[-1] + step)[steps[:, None] + [0, window]]
+    return steps, steps + window - 1, np.append(times, times[-1] + step)[np.add.outer(steps, [0, window])]
 
 
 def _counts(draft: Draft, lengths: Integers, window: int, stride: int, notes: list[Note]) -> Integers:

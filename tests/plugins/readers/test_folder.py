@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from classlab import UserError
@@ -90,3 +92,53 @@ def test_results_among_the_classes_are_passed_over(read, save):
     results += ["copied/study/verdict.json", "copied/study/summary.csv", "run/labels.csv"]
     save([*NAMES, *results], [*TEXTS, *["a,b\n1,2\n"] * 6, "prediction,score_run\nrun,1\n"])
     assert read("set").y.tolist() == ["run", "run", "walk"]
+
+
+def crossed(template):
+    return [
+        template.format(label=label, who=who, n=n) for label in ("run", "sit") for who in "AB" for n in "12"
+    ]
+
+
+@pytest.mark.parametrize(
+    "template",
+    ["{label}/{who}/{n}.csv", "{who}/{label}/{n}.csv", "{who}/{label}_{n}.csv", "{who}_{label}_{n}.csv"],
+)
+def test_paths_that_could_mean_two_things_are_refused_with_a_pattern_that_works(read, save, template):
+    save(crossed(template), [f"x\n{i}\n{-i}\n3\n" for i in range(8)])
+    with pytest.raises(UserError, match="two places") as refusal:
+        read("set")
+    [pattern] = re.findall(r"--pattern '(\S+)' for the classes run, sit", str(refusal.value))
+    data = read("set", pattern=pattern)
+    assert sorted(zip(data.y, data.groups, strict=True)) == [(k, w) for k in ("run", "sit") for w in "AABB"]
+
+
+def test_a_pattern_makes_columns_and_counts_the_other_files(read, save, tmp_path):
+    save(["run_31_1.csv", "run_31_2.csv", "walk_45_1.csv", "index.csv"], [*TEXTS, "a\n1\n"])
+    data = read("set", pattern="{label}_{age}_*.csv", keep="age")
+    assert [case[-1, 0] for case in data.X] == [31, 31, 45]
+    assert any("Left out 1 of 4 files" in note.text for note in data.notes)
+    assert read_new(tmp_path / "set", data.reading).X[2][-1, 0] == 45
+    with pytest.raises(UserError, match="No file in set matches"):
+        read("set", pattern="{label}/*.csv")
+
+
+def test_new_cases_need_not_follow_the_pattern(read, save, tmp_path):
+    save(NAMES, TEXTS)
+    reading = read("set", pattern="{label}/*.csv").reading
+    assert len(read_new(tmp_path / "set" / "run", reading).X) == 2
+
+
+@pytest.mark.parametrize(("folder", "groups"), [("{who}", list("AAAABBBB")), ("{label}", None)])
+def test_with_labels_in_a_column_folders_that_are_not_classes_are_subjects(read, save, folder, groups):
+    names = crossed(folder + "/{label}{who}{n}.csv")
+    save(names, [f"x,kind\n{i},{'run' in name}\n-1,{'run' in name}\n" for i, name in enumerate(names)])
+    data = read("set", target="kind")
+    assert (data.groups if groups is None else data.groups.tolist()) == groups
+
+
+def test_prose_among_the_data_is_passed_over_but_data_in_an_odd_file_is_not(read, save):
+    save([*NAMES[:2], "walk/1.txt", "how.txt"], [*TEXTS, "Worn on the wrist, at 32 Hz.\nOne trial a file.\n"])
+    data = read("set")
+    assert [case.tolist() for case in data.X] == SERIES
+    assert any("'how.txt'" in note.text for note in data.notes)
