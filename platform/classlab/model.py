@@ -12,6 +12,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 
 from classlab import data
 from classlab.contract import Floats, Labels
+from classlab.data.profile import Profile
 from classlab.errors import UserError
 from classlab.fit.answers import Answers
 from classlab.fit.calibration import calibrate
@@ -26,7 +27,7 @@ class Model(ClassifierMixin, BaseEstimator):
 
     Its input is a file, a DataFrame or an array, and columns are matched by name. `imputer` fills gaps in
     new cases where the training table had none. `provenance` gives the study, data set and method that it
-    came from, its tuned values, and the versions used.
+    came from, its tuned values, and the versions used. `profile` tells when new cases are unlike its own.
     """
 
     def __init__(
@@ -37,8 +38,9 @@ class Model(ClassifierMixin, BaseEstimator):
         columns: Sequence[str],
         reading: Mapping[str, Any],
         provenance: Mapping[str, Any],
+        profile: Profile | None = None,
     ) -> None:
-        self.method, self.imputer, self.classes = method, imputer, classes
+        self.method, self.imputer, self.classes, self.profile = method, imputer, classes, profile
         self.columns, self.reading, self.provenance = columns, reading, provenance
 
     def __repr__(self, N_CHAR_MAX: int = 700) -> str:
@@ -60,7 +62,7 @@ class Model(ClassifierMixin, BaseEstimator):
     def save(self, path: str | PathLike[str]) -> None:
         """Write a model file."""
         header = {"labels": self.classes.tolist(), "columns": list(self.columns), "reading": self.reading}
-        fitted = {"method": self.method, "imputer": self.imputer}
+        fitted = {"method": self.method, "imputer": self.imputer, "profile": self.profile}
         write_model(Path(path), {**header, "provenance": self.provenance}, fitted)
 
     @classmethod
@@ -71,9 +73,8 @@ class Model(ClassifierMixin, BaseEstimator):
         method = fitted.get("method") or FittedMethod(
             [(key, step) for key, step in fitted["steps"]], labels, None
         )
-        return cls(
-            method, fitted["imputer"], labels, header["columns"], header["reading"], header["provenance"]
-        )
+        described = header["columns"], header["reading"], header["provenance"]
+        return cls(method, fitted["imputer"], labels, *described, fitted.get("profile"))
 
     def fit(self, X: Any, y: Any) -> NoReturn:
         """Refused: a score from cross-validating a model that is already fitted would mean nothing."""
@@ -119,7 +120,7 @@ class Model(ClassifierMixin, BaseEstimator):
 
     def _read(self, source: Any, options: Mapping[str, Any]) -> data.NewCases:
         """What had to be assumed to read the cases is summed up in one `UserWarning`."""
-        cases = data.read_new(source, self.reading, **options)
+        cases = data.read_new(source, self.reading, self.profile, **options)
         if doubts := [printable(note.text) for note in cases.notes if note.level != "detail"]:
             warnings.warn("\n".join(doubts), stacklevel=3)
         return cases

@@ -12,6 +12,7 @@ def main(options: Namespace) -> int:
     """Save the model, and log it to MLflow."""
     out, name = database.locate(options.folder)
     with database.opened(out) as record, Tracker(out) as tracker:
+        from classlab.data.phrases import quoted
         from classlab.publish.text import printable
         from classlab.publish.tracking.rows import run_key
         from classlab.store.model_file import is_model
@@ -33,6 +34,8 @@ def main(options: Namespace) -> int:
         n_cases, n_all = model.provenance["n_cases"], len(stored.datasets[block.dataset].y)
         cases = f"all {n_cases:,} cases" if n_cases == n_all else f"the {n_cases:,} training cases"
         print(printable(f"Saved {options.to}: {row.method}, fitted to {cases} of {block.dataset}{tuned}."))
+        if model.reading.get("offered"):
+            print(printable(f"It needs only the columns {quoted(model.columns, 30)}."))
         if (threshold := model.provenance["threshold"]) not in (None, 0.5):
             print(
                 printable(f"It says {model.provenance['positive']} from a probability of {threshold:.3g} up.")

@@ -18,6 +18,7 @@ from classlab.data.dependence.remedies import Dependence
 from classlab.data.doubts import warnings_of
 from classlab.data.draft import Draft
 from classlab.data.pipeline import read_cases
+from classlab.data.profile import Profile
 from classlab.data.reading import Reading
 from classlab.data.sources import Parts, paths_of, read_parts
 from classlab.data.spec import Spec
@@ -92,7 +93,9 @@ class NewCases:
     """Of windows, whose `about` also has `start` and `end`."""
 
 
-def read_new(source: Any, reading: Mapping[str, Any], **options: Any) -> NewCases:
+def read_new(
+    source: Any, reading: Mapping[str, Any], profile: Profile | None = None, /, **options: Any
+) -> NewCases:
     """From a path, a DataFrame, an array or a list, given the training data's `Dataset.reading`."""
     for option in set(options).difference(_OPTIONS):
         raise unknown("option", option, _OPTIONS)
@@ -104,7 +107,7 @@ def read_new(source: Any, reading: Mapping[str, Any], **options: Any) -> NewCase
         options["window"] = trained.window
     spec = Spec.parse("X", _entry(source, trained, options))
     draft = read_cases(read_parts(spec, paths_of(spec)), spec, _timed(trained, spec), notes)
-    X, about = fixed.joined(draft, trained, notes)[0], _about(draft, notes)
+    X, about = fixed.joined(draft, trained, notes)[0], _about(draft, notes, profile)
     if timeline := Timeline.of(draft):
         about = about.assign(**timeline.ends(timeline.spans))
     return NewCases(X, about, tuple(dict.fromkeys(notes)), timeline)
@@ -130,7 +133,7 @@ def _entry(source: Any, reading: Reading, options: dict[str, Any]) -> dict[str, 
     return same | options
 
 
-def _about(draft: Draft, notes: list[Note]) -> pd.DataFrame:
+def _about(draft: Draft, notes: list[Note], profile: Profile | None) -> pd.DataFrame:
     about: dict[str, Any] = {} if draft.names is None else {"case": draft.names}
     if name := draft.reading.id:
         is_taken = name in {*about, "prediction", "line", "warning"} or name.startswith("score_")
@@ -138,4 +141,4 @@ def _about(draft: Draft, notes: list[Note]) -> pd.DataFrame:
     lines = draft.table.lines()[draft.rows]
     if draft.series is None and len(gaps := np.flatnonzero(np.diff(lines) > 1)):
         notes.append(Note(f"No case starts on line {lines[gaps[0]] + 1}, so match the rows by `line`."))
-    return pd.DataFrame(about | {"line": lines, "warning": warnings_of(draft, notes)})
+    return pd.DataFrame(about | {"line": lines, "warning": warnings_of(draft, notes, profile)})

@@ -61,7 +61,8 @@ def _renamed(table: Sheet, reading: Reading, taken: set[str | None]) -> Sheet:
 
 def _layout(name: str, width: int, reading: Reading) -> list[str]:
     """Names for `width` unnamed columns: the features, or the training file's with or without its label."""
-    for columns in (reading.columns, [c for c in reading.layout if c != reading.target], reading.layout):
+    unlabelled = [name for name in reading.layout if name != reading.target]
+    for columns in (reading.columns, reading.offered, unlabelled, reading.layout):
         if len(columns) == width:
             return list(columns)
     found = counted(width, "channel" if reading.is_series else "column")

@@ -1,6 +1,5 @@
 """What the training data's columns were like, so that a model can tell when new ones are not."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -10,13 +9,16 @@ from scipy import special
 
 from classlab.contract import Floats, Integers
 
+FAR = 10
+"""A value is far outside training's range once it is this many times the range's width beyond it."""
 _CUTS = (0, 0.05, 0.25, 0.5, 0.75, 0.95, 1)
 _FALSE_ALARMS = 0.02
 """The chance that a file from the same source has a column that seems changed; a bound, and a loose one."""
 _LEAST_EXCESS = 0.15
 """In a large file any difference is significant. It counts once it moves this share of the values."""
 _FALSE_EXTREMES = 1e-4
-_MOST_KURTOSIS = 5
+_MOST_EXCESS_KURTOSIS = 2
+_CASES_TO_SEE_A_TAIL, _CASES_A_COLUMN = 50, 20
 _STRETCHES = 10
 
 
@@ -32,7 +34,7 @@ def numbers(X: Any) -> Floats:
 def measures(X: Any) -> Floats:
     """(n_cases, n_columns, n_measures): a cell's value; or a channel's mean and the log of its spread."""
     if not isinstance(X, list) and X.ndim == 2:
-        return numbers(X)[..., None]
+        return numbers(X)[..., None].copy()
     blocks = [case[None] for case in X] if isinstance(X, list) else [X]
     means, spreads = (np.concatenate([f(block, axis=2) for block in blocks]) for f in (np.mean, np.std))
     return np.stack([means, np.log(np.where(spreads > 1e-9 * abs(means), spreads, np.nan))], axis=2)
@@ -45,14 +47,16 @@ class Profile:
     cuts: Floats
     """Quantiles, from the least value to the largest."""
     shares: Floats
-    """(..., 2, n_cuts): the most that any class has below each cut, and above it.
+    """(..., n_ranges): the most that any class has in each range that the cuts bound.
 
     No mix of the classes has more, so a file with only sick patients is not taken for a changed one.
     """
     bounds: Floats
-    """(..., 2): a value beyond these is extreme. NaN where the tails are too long to say."""
+    """(..., 2): a value beyond these is extreme."""
     gaps: Floats
     """The largest share of a class that was missing."""
+    novelty: Floats
+    """The share of new cases that should have a new category."""
     n_values: Floats
     likeness: Floats
     """The correlation between two cases of one group or stretch of time, which have `unit_size` cases."""
@@ -68,50 +72,51 @@ class Profile:
         n_values, ordered = present.sum(axis=0), np.sort(values, axis=0)
         places = np.multiply.outer(_CUTS, np.maximum(n_values - 1, 0)).round().astype(np.intp)
         cuts = np.moveaxis(np.take_along_axis(ordered, places, axis=0), 0, -1)
-        overall = _counts(values, cuts) / np.maximum(n_values, 1)[..., None, None]
+        overall = _counts(values, cuts) / np.maximum(n_values, 1)[..., None]
         shares, gaps = overall, np.zeros(n_values.shape)
         for rows in (codes == code for code in np.unique(codes)):
             # One case more, spread as all are, keeps a class of one or two from excusing everything.
             n = present[rows].sum(axis=0)
-            shares = np.maximum(shares, (_counts(values[rows], cuts) + overall) / (n + 1)[..., None, None])
+            shares = np.maximum(shares, (_counts(values[rows], cuts) + overall) / (n + 1)[..., None])
             gaps = np.maximum(gaps, 1 - n / rows.sum())
         likeness, unit_size = (np.resize(x, n_values.shape) for x in _dependence(table, codes, units))
-        spreads, kurtosis = (x.to_numpy().reshape(n_values.shape) for x in (table.std(), table.kurt() + 3))
-        freedom = np.maximum(n_values / (1 + (unit_size - 1) * likeness) - 1, 1)
-        reach = -special.stdtrit(freedom, _FALSE_EXTREMES / n_values.size) * spreads
-        reach[~((kurtosis <= _MOST_KURTOSIS) & (spreads > 0))] = np.nan
+        reach = _reach(table, (n_values / (1 + (unit_size - 1) * likeness)).ravel()).reshape(gaps.shape)
         bounds = np.stack([cuts[..., 0] - reach, cuts[..., -1] + reach], axis=-1)
-        return cls(cuts, shares.round(3), bounds, gaps, n_values, likeness.round(3), unit_size)
+        return cls(
+            cuts,
+            shares.round(3),
+            bounds,
+            gaps,
+            _novelty(X, gaps.shape),
+            n_values,
+            likeness.round(3),
+            unit_size,
+        )
 
-    def plain(self) -> dict[str, Any]:
-        """As JSON can hold it, with None for NaN."""
-        return {
-            key: np.where(np.isnan(array), np.array(None), array).tolist()
-            for key, array in vars(self).items()
-        }
+    def select(self, columns: Any) -> Self:
+        """Of these columns."""
+        return type(self)(**{key: array[columns] for key, array in vars(self).items()})
 
-    @classmethod
-    def read(cls, plain: Mapping[str, Any], columns: Sequence[int]) -> Self:
-        """The inverse of `plain`, for these columns."""
-        return cls(**{key: np.array(lists, dtype=np.float64)[columns] for key, lists in plain.items()})
+    def usual(self, column: int, measure: int) -> Floats:
+        """The ends of the middle nine tenths of the values."""
+        return self.cuts[column, measure, [1, -2]]
 
     def extreme(self, values: Floats) -> Any:
         """(n_cases, n_columns): whether each case is far beyond all of training's."""
         return ((values < self.bounds[..., 0]) | (values > self.bounds[..., 1])).any(axis=2)
 
     def changed(self, values: Floats) -> Any:
-        """(n_columns, n_measures): whether too many of these values lie beyond some cut to be chance."""
+        """(n_columns, n_measures): whether too many of these values lie in some range to be chance."""
         n_new = (~np.isnan(values)).sum(axis=0)
-        shares = _counts(values, self.cuts) / np.maximum(n_new, 1)[..., None, None]
-        sizes = (self._effective(n)[..., None, None] for n in (n_new, self.n_values))
-        return _is_more(shares, self.shares, *sizes, n_new.size).any(axis=(2, 3))
+        shares = _counts(values, self.cuts) / np.maximum(n_new, 1)[..., None]
+        sizes = (self._effective(n)[..., None] for n in (n_new, self.n_values))
+        return _is_more(shares, self.shares, *sizes, n_new.size).any(axis=2)
 
-    def emptied(self, missing: Any) -> Any:
-        """(n_columns,): whether a table's gaps, (n_cases, n_columns), are more than training prepared for."""
-        n_new, n_old = np.full(self.gaps.shape, len(missing)), self.n_values.max()
-        sizes = np.maximum(n_new / self.unit_size, 1), n_old / self.unit_size
-        is_more = _is_more(missing.mean(axis=0)[:, None], self.gaps, *sizes, n_new.size)
-        return (is_more | (self.gaps == 0))[:, 0]
+    def unexpected(self, cells: Any, rates: Floats) -> Any:
+        """These cells of a table, but for the columns that have about as many as training's `rates`."""
+        sizes = (np.maximum(n / self.unit_size[:, 0], 1) for n in (len(cells), self.n_values.max()))
+        is_more = _is_more(cells.mean(axis=0), rates[:, 0], *sizes, cells.shape[1])
+        return cells & (is_more | (rates[:, 0] == 0))
 
     def _effective(self, n: Any) -> Floats:
         """The number of independent cases that tell as much (Kish, 1965)."""
@@ -120,13 +125,35 @@ class Profile:
 
 
 def _counts(values: Floats, cuts: Floats) -> Floats:
-    """(..., 2, n_cuts): how many values lie below each cut, and above it, by more than a file's rounding."""
-    slack = 1e-5 * (cuts[..., -1] - cuts[..., 0]) + 1e-7 * abs(cuts[..., 0])
-    sides = [
-        [(values < cut - slack).sum(axis=0), (values > cut + slack).sum(axis=0)]
-        for cut in np.moveaxis(cuts, -1, 0)
-    ]
-    return np.array(sides, dtype=np.float64).transpose(2, 3, 1, 0)
+    """(..., n_ranges): how many values lie below each cut, above each, and from each to each later one."""
+    slack = 1e-5 * (cuts[..., -1] - cuts[..., 0]) + 1e-7 * abs(cuts[..., 0])  # For a file's rounding.
+    below = np.array([(values < cut - slack).sum(axis=0) for cut in np.moveaxis(cuts, -1, 0)])
+    above = np.array([(values > cut + slack).sum(axis=0) for cut in np.moveaxis(cuts, -1, 0)])
+    starts, ends = np.triu_indices(len(_CUTS), 1)
+    between = (~np.isnan(values)).sum(axis=0) - below[starts] - above[ends]
+    return np.moveaxis(np.concatenate([below, above, between], dtype=np.float64), 0, -1)
+
+
+def _reach(table: pd.DataFrame, n_independent: Floats) -> Floats:
+    """How far beyond its range a value of each column may lie by chance; NaN for a constant one.
+
+    Student's t tells for a column that is known to have short tails. The fewer the cases and the more the
+    columns, the likelier it is that some long tail has not shown yet.
+    """
+    n, n_columns = np.maximum(n_independent, 2), table.shape[1]
+    widths = (table.max() - table.min()).to_numpy()
+    far = FAR * widths * np.sqrt(np.maximum(1, _CASES_A_COLUMN * n_columns / n))
+    near = -special.stdtrit(n - 1, _FALSE_EXTREMES / n_columns) * table.std().to_numpy()
+    is_short = (table.kurt().to_numpy() <= _MOST_EXCESS_KURTOSIS) & (n >= _CASES_TO_SEE_A_TAIL)
+    return np.where(widths > 0, np.where(is_short, near * (1 + 2 * _CASES_TO_SEE_A_TAIL / n), far), np.nan)
+
+
+def _novelty(X: Any, shape: tuple[int, ...]) -> Floats:
+    """The share of cases whose category no other has, which is the chance of a new one (Good, 1953)."""
+    if not isinstance(X, pd.DataFrame):
+        return np.zeros(shape)
+    alone = [(x.value_counts() == 1).sum() if x.dtype == "category" else 0 for _, x in X.items()]
+    return np.reshape(alone, shape) / len(X)
 
 
 def _dependence(table: pd.DataFrame, codes: Integers, units: Integers | None) -> tuple[Floats, float]:

@@ -1,8 +1,8 @@
 """How a data set's files become cases."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 ROLES = ("target", "group", "case", "time", "id")
 
@@ -50,12 +50,22 @@ class Reading:
     """`table`, `frame` or `series`; None until the training data has been read."""
     columns: Sequence[str] = ()
     """The features; or the channels, and then the `fixed` columns."""
+    offered: Sequence[str] = ()
+    """All the features, where `columns` are the few that a model selected."""
     fixed: Mapping[str, float] = field(default_factory=dict)
     """The columns that are fixed for a series, each with the value that fills its gaps."""
     types: Mapping[str, str] = field(default_factory=dict)
     categories: Mapping[str, Sequence[str]] = field(default_factory=dict)
     ranges: Mapping[str, Sequence[float]] = field(default_factory=dict)
     """Each numeric column's lowest and highest value, by which a change of unit shows."""
+
+    def narrowed(self, columns: Sequence[str]) -> Self:
+        """For a model that needs only these columns."""
+        each: dict[str, Any] = {
+            key: {name: value for name, value in getattr(self, key).items() if name in columns}
+            for key in ("types", "categories", "ranges")
+        }
+        return replace(self, columns=list(columns), offered=list(self.columns), **each)
 
     @property
     def is_training(self) -> bool:

@@ -7,8 +7,11 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from classlab.analysis import analyse
-from classlab.contract import take
+from classlab.contract import Dataset, take
+from classlab.data.profile import Profile
+from classlab.data.reading import Reading
 from classlab.errors import UserError, unknown
+from classlab.fit.fitted import FittedMethod
 from classlab.model import Model, imputer_for
 from classlab.plan.manifest import versions
 from classlab.sources import FITTING_CODE, Sources, package_of
@@ -67,7 +70,24 @@ def final_model(stored: StoredStudy, dataset_name: str, name: str, with_test: bo
         "created": datetime.now(UTC).isoformat(timespec="seconds"),
         "versions": versions(Sources(), [*FITTING_CODE, *filter(None, map(package_of, method.walk()))]),
     }
-    imputer = imputer_for(take(dataset.X, np.arange(n_cases)), dataset.columns)
+    fitted, dataset = _narrowed(trained.fitted, dataset)
+    X, units, order = (
+        None if values is None else take(values, np.arange(n_cases))
+        for values in (dataset.X, dataset.units, dataset.order)
+    )
+    imputer, profile = imputer_for(X, dataset.columns), Profile.of(X, dataset.codes[:n_cases], units, order)
     window = stored.recipes.get(dataset_name, {}).get("windows", {}).get(name)
     own = {**dataset.reading, "window": window, "windows": {}} if window else dataset.reading
-    return Model(trained.fitted, imputer, dataset.classes, dataset.columns, own, provenance)
+    return Model(fitted, imputer, dataset.classes, dataset.columns, own, provenance, profile)
+
+
+def _narrowed(fitted: FittedMethod, dataset: Dataset) -> tuple[FittedMethod, Dataset]:
+    """A method that starts by selecting columns needs no other: it loses that step, and the data the rest."""
+    (_, first), *rest = fitted.steps
+    if not (rest and hasattr(first, "get_support")):
+        return fitted, dataset
+    kept = first.get_support(indices=True)
+    columns = tuple(dataset.columns[index] for index in kept)
+    reading = vars(Reading(**dataset.reading).narrowed(columns))
+    X = dataset.X.take(kept, axis=1)
+    return replace(fitted, steps=rest), replace(dataset, X=X, columns=columns, reading=reading)

@@ -11,6 +11,7 @@ import pandas as pd
 
 from classlab.contract import Dataset, Floats, Integers
 from classlab.data.profile import numbers
+from classlab.data.reading import Reading
 
 CORRELATED = 0.8
 """Spearman's ρ from which one column could stand in for another, and hide its importance."""
@@ -97,7 +98,7 @@ def _stretches(dataset: Dataset) -> list[Bundle]:
                 if shape.min_length == shape.max_length
                 else f"{a}% to {b}% of the time"
             ],
-            np.arange(shape.n_channels),
+            np.arange(shape.n_channels - Reading(**dataset.reading).n_fixed),
             (a / n_ticks, b / n_ticks),
         )
         for a, b in pairwise(ends)

@@ -25,6 +25,7 @@ _LIBRARIES = {
 """Packages whose estimators are trusted, with the names that pip knows them by."""
 _CORE = (
     "classlab.contract.",
+    "classlab.data.profile.Profile",
     "classlab.data.reading.Reading",
     "classlab.estimator.",
     "classlab.fit.",
