@@ -12,7 +12,7 @@ ensemble: {members: [forest, shrunk_lda, kernel_ridge, robust_logistic, boosting
 tabicl: {extra: true, needs: tabicl, n_cases: 10000, steps: {TabICLClassifier: {}}}
 tabpfn: {extra: true, needs: tabpfn, n_cases: 10000, n_features: 500, n_classes: 10, steps: {TabPFNClassifier: {}}}
 slow_boosting: {extra: true, n_features: 10000, n_classes: 30}
+weighted_gaussian_ridge: {extra: true}
 robust_svm: {extra: true, n_cases: 10000}
 knn: {extra: true, n_cases: 20000}
 scrc: {extra: true, n_cases: 10000}
-tuned_kernel_ridge: {extra: true, n_cases: 10000}
