@@ -45,7 +45,8 @@ class Clock:
         if column.type == DATE:
             is_date = not is_text(cells) or column.values.max() > 366 or column.values.min() < 0
             clock = cls(1.0, "date" if is_date else "time of day", "UTC" if zone == "Z" else zone)
-            return clock, np.round(column.values * UNITS["d"], 6)
+            seconds = np.round(column.values * UNITS["d"], 6)
+            return clock, seconds if is_date or not reading.heeds_time else _past_midnight(seconds)
         usual = "s" if pa.types.is_duration(cells.type) else reading.time_unit or "s"
         unit = UNITS.get(column.type.partition(" in ")[2], UNITS[usual])
         return cls(unit), column.values if unit == 1 else column.values * unit
@@ -61,3 +62,11 @@ class Clock:
         if self.form == "time of day":
             return moments.strftime("%H:%M:%S.%f").str.replace(r"\.0+$|000$", "", regex=True).to_numpy()
         return (moments.tz_convert(self.zone) if self.zone else moments).astype(str).to_numpy()
+
+
+def _past_midnight(seconds: Floats) -> Floats:
+    """Times of day that run on where 23:59 is followed by 00:00, unless the rows are in no order."""
+    steps = np.diff(seconds, prepend=seconds[0])
+    if 4 * (steps < 0).sum() > len(steps):
+        return seconds
+    return seconds + UNITS["d"] * np.cumsum(steps < UNITS["h"] - UNITS["d"])

@@ -25,8 +25,10 @@ from classlab.data.spec import Spec
 from classlab.data.timeline import Timeline
 from classlab.errors import UserError, unknown
 
-_OPTIONS = ("encoding", "header", "sheet", "case", "time", "id", "decimal", "reader")
-_OPTIONS += ("pattern", "stride", "rate", "time_unit", "max_gap")
+_OPTIONS = (
+    *("encoding", "header", "sheet", "case", "time", "id", "decimal", "reader"),
+    *("pattern", "stride", "rate", "time_unit", "max_gap"),
+)
 
 
 def load(name: str, entry: Mapping[str, Any]) -> Dataset:
@@ -120,6 +122,9 @@ def _entry(source: Any, reading: Reading, options: dict[str, Any]) -> dict[str, 
             source = source.to_frame().T.infer_objects()
         elif is_row and not isinstance(source, pd.DataFrame):
             source = [list(source)]
+        elif reading.window and isinstance(source, np.ndarray) and source.ndim == 2:
+            is_recording = source.shape[1] == len(reading.columns)  # Or else a series a row.
+            source = source.T[None] if is_recording else source[:, None]
         return {"X": source} | options
     same: dict[str, Any] = {"path": source}
     if Source(Path(source)).suffix == reading.suffix and "reader" not in options:

@@ -97,4 +97,5 @@ def _from_cases(parts: list[tuple[str, Cases]], spec: Spec, reading: Reading, no
 def _draft(table: Sheet, reading: Reading, features: Features, series: Series | None) -> Draft:
     """A case for each row."""
     rows, groups = np.arange(len(table.part)), table.text(reading.group) if reading.group else None
-    return Draft(reading, features, series, table.text(reading.target), groups, table, rows, rows, 0 * rows)
+    labels, offsets = table.text(reading.target), np.zeros(len(rows), np.intp)
+    return Draft(reading, features, series, labels, groups, table, rows, rows, offsets)

@@ -110,8 +110,8 @@ def median_rate(rates: Floats, lengths: Integers) -> float | None:
     elapsed = np.cumsum(lengths[order] / rates[order])
     middle = rates[order[elapsed.searchsorted(elapsed[-1] * 0.499)]]
     rate = float(np.median(rates[np.abs(rates / middle - 1) < 0.05]))
-    plain = (each for n in (1, 2, 3) for each in (float(f"{rate:.{n}g}"), 1 / float(f"{1 / rate:.{n}g}")))
-    return next((each for each in plain if abs(each / rate - 1) < 0.003), rate)
+    plain = [each for n in (1, 2, 3, 4) for each in (float(f"{rate:.{n}g}"), 1 / float(f"{1 / rate:.{n}g}"))]
+    return next(each for within in (1e-7, 0.003) for each in plain if abs(each / rate - 1) < within)
 
 
 def n_resampled(times: Floats, own_rate: float, rate: float) -> int:

@@ -64,10 +64,12 @@ def _found(table: Sheet, names: Sequence[str]) -> set[str]:
 
 def labelled_rows(table: Sheet, reading: Reading, notes: list[Note]) -> Sheet:
     """Rows with no label go before any cell is parsed, since they may be totals or remarks."""
+    if reading.window:
+        return table
     labels = table.text(reading.target)
     if not reading.is_series:
         return table.take(_with_label(labels, table, reading, "row", notes))
-    if reading.window or labels.codes.min() >= 0 or not labels.values:
+    if labels.codes.min() >= 0 or not labels.values:
         return table
     cases = table.text(reading.case).codes
     rows = np.flatnonzero(np.isin(cases, cases[labels.codes >= 0]))

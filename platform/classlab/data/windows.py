@@ -37,7 +37,7 @@ def sampled(draft: Draft, spec: Spec, notes: list[Note]) -> Draft:
     draft = replace(draft, reading=_settled(reading, spec, rates, lengths, notes))
     if rate := draft.reading.rate:
         draft = _resampled(draft, stamps, rates, rate)
-    return _windows(draft, stamps, rates, notes) if reading.window else draft
+    return _windows(draft, stamps, notes) if reading.window else draft
 
 
 def _rates(stamps: list[Floats], are_needed: bool) -> Floats:
@@ -116,7 +116,7 @@ def _rows_at(times: Floats, steps: Integers, rate: float) -> Integers:
     return np.asarray(after - ((after > 0) & (wanted - times[after - 1] < times[after] - wanted)))
 
 
-def _windows(draft: Draft, stamps: list[Floats], rates: Floats, notes: list[Note]) -> Draft:
+def _windows(draft: Draft, stamps: list[Floats], notes: list[Note]) -> Draft:
     """Windows are named `recording[start:stop]`, by their rows. A recording's are a group."""
     X, window = draft.series, draft.reading.window
     assert X is not None
@@ -129,7 +129,7 @@ def _windows(draft: Draft, stamps: list[Floats], rates: Floats, notes: list[Note
         views = [sliding_window_view(series[i], window, 1)[:, ::stride].swapaxes(0, 1) for i in used]
         return np.concatenate(views, out=np.empty((n, len(series[0]), window), series[0].dtype))
 
-    places = (_places(stamps[i], rates[i], np.arange(counts[i]) * stride, draft.reading) for i in used)
+    places = (_places(stamps[i], np.arange(counts[i]) * stride, draft.reading) for i in used)
     firsts, lasts, spans = map(np.concatenate, zip(*places, strict=True))
     source = np.repeat(np.arange(len(X)), counts)
     origin, offsets, rows = draft.origin[source], draft.offsets[source], draft.rows[source]
@@ -152,15 +152,13 @@ def _windows(draft: Draft, stamps: list[Floats], rates: Floats, notes: list[Note
     )
 
 
-def _places(
-    times: Floats, own_rate: float, steps: Integers, reading: Reading
-) -> tuple[Integers, Integers, Floats]:
+def _places(times: Floats, steps: Integers, reading: Reading) -> tuple[Integers, Integers, Floats]:
     """The first row, the last row and the span of the windows that start at these steps of one series."""
     window, rate = reading.window or 1, reading.rate
     if rate:
         spans = times[0] + (steps[:, None] + [0, window]) / rate
         return _rows_at(times, steps, rate), _rows_at(times, steps + window - 1, rate), spans
-    step = 1 / own_rate if np.isfinite(own_rate) else 1
+    step = np.median(np.diff(times[-10:])) if len(times) > 1 else 1
     return steps, steps + window - 1, np.append(times, times[-1] + step)[np.add.outer(steps, [0, window])]
 
 

@@ -146,6 +146,14 @@ def test_times_that_cannot_be_meant_are_refused(spec, message):
         cut(recordings(100.0 * np.arange(30)), **spec)
 
 
+def test_days_stay_whole_and_a_time_of_day_runs_on_past_midnight():
+    frame = recordings(np.arange(28))
+    days = frame.assign(t=pd.Timestamp("2024-02-01") + pd.to_timedelta(frame.t, "D"))
+    assert read_new(days, cut(days, window="7d").reading).about["end"][3] == "2024-02-29"
+    night = frame.assign(t=(pd.Timestamp("23:59:50") + pd.to_timedelta(frame.t, "s")).dt.strftime("%H:%M:%S"))
+    assert read_new(night, cut(night, window="20s").reading).about["end"][0] == "00:00:10"
+
+
 def test_a_stated_rate_stands_in_for_a_time_column():
     frame = recordings(stamps(3)).drop(columns="t")
     reading = cut(frame, window="1s", time=None, rate=10).reading
