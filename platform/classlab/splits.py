@@ -182,7 +182,8 @@ def _usable(name: str, splits: list[Split]) -> list[Split]:
     if not all(isinstance(split, LeaveOut) or len(split.train) for split in splits):
         raise UserError(
             f"A split of {name} has nothing to train on, once the gap and the test cases' groups are left "
-            "out. Set a smaller protocol.gap; or, if the groups span the time, use protocol=blocked."
+            "out. Set a smaller protocol.gap; or, if the groups span the time, use protocol=blocked, "
+            "or keep their column as a feature (--keep COLUMN, and no --group)."
         )
     return splits
 

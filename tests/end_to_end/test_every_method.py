@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import classlab
+from classlab.plan.manifest import describe
 from classlab.plan.planner import plan
 from classlab.store import database
 from classlab.store.studies import add_study, read_study
@@ -45,15 +46,12 @@ print(json.dumps({path.stem: classlab.load_model(path).predict(X).tolist() for p
 def test_a_saved_model_predicts_in_a_new_process_as_the_fitted_method_does(tmp_path, dataset, methods):
     [study] = studies(Request(overrides=[f"dataset={dataset}", f"method=[{','.join(sorted(methods))}]"]))
     with database.opened(tmp_path, create=True) as record:
-        stored = read_study(record, tmp_path, dataset, add_study(record, tmp_path, plan(study)))
+        stored = read_study(record, tmp_path, dataset, add_study(record, tmp_path, describe(plan(study))))
     data, expected = classlab.load(dataset), {}
     for method in methods:
         model = final_model(stored, dataset, method)
         model.save(tmp_path / f"{method}.model")
-        X = data.X
-        for _, step in model.steps[:-1]:
-            X = step.transform(X)
-        expected[method] = model.steps[-1][1].predict(X).tolist()
+        expected[method] = model.classes[model.method.answer(data.X, data.columns).predictions].tolist()
     assert (
         json.loads(subprocess.check_output([sys.executable, "-c", PREDICT, dataset], cwd=tmp_path))
         == expected
