@@ -16,7 +16,7 @@ def blend_weights(residuals: Floats, evenness: float) -> Floats:
     That is wᵀAw for some A = RᵀR, and w is the direction of the v ≥ 0 with the least ‖Rv‖² + (Σv − 1)².
     """
     n_members = residuals.shape[1]
-    root = np.linalg.qr(np.vstack([residuals, np.sqrt(evenness) * np.eye(n_members)]), mode="r")
+    root: Any = np.linalg.qr(np.vstack([residuals, np.sqrt(evenness) * np.eye(n_members)]), mode="r")
     system = np.vstack([root / (np.linalg.norm(root) or 1), np.ones(n_members)])
     direction = nnls(system, np.eye(n_members + 1)[-1])[0]
     weights: Floats = direction / direction.sum()

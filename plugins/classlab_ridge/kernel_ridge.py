@@ -140,7 +140,7 @@ class KernelRidge(Classifier):
             ranker.set_params(random_state=self.random_state)
         if not hasattr(ranker.fit(X, y), "feature_importances_"):
             raise UserError(f"{type(ranker).__name__} has no feature_importances_. Use ranker=forest.")
-        return np.maximum(ranker.feature_importances_, 0, dtype=np.float64)
+        return np.asarray(ranker.feature_importances_, np.float64).clip(min=0)
 
     def _placed(self, X: Floats) -> Floats:
         placed: Floats = (X.take(self.columns_, axis=1) - self.mean_) * self.scales_

@@ -51,7 +51,8 @@ def _try_block(X: Any, rows: Any, runs: Any, n_runs: int, first: int, shares: An
 @inlined()
 def _gain(tried: Any, lane: int, runs: Any, n_runs: int, terms: Any, is_gini: bool, least: int) -> Any:
     """The fall in impurity times cases; −1 if a side has under `least`. `terms[n]` is n² or n log n."""
-    n_left, left, right, whole = 0, 0.0, 0.0, 0.0
+    n_left: Any = 0
+    left = right = whole = 0.0
     for run in range(n_runs):
         size, count = np.uint32(runs[run + 1] - runs[run]), np.uint32(tried[2 + run, lane])
         n_left += count

@@ -44,7 +44,8 @@ def _add_cases(histograms: Any, cells: Any, slopes: Any, nodes: Any, n_rows: int
 @inlined()
 def _best_cut(histogram: Any, starts: Any, slope: float, curvature: float, l2: float) -> Any:
     """The tried feature and last left cell with the largest Σ G² / (H + l2), and the left side's G and H."""
-    best, found = slope**2 / (curvature + l2) + _LEAST_GAIN, (-1, 0, 0.0, 0.0)
+    best = slope**2 / (curvature + l2) + _LEAST_GAIN
+    found: Any = -1, 0, 0.0, 0.0
     for tried in range(len(starts) - 1):
         g, h = 0.0, 0.0
         for cell in range(np.uint32(starts[tried]), np.uint32(starts[tried + 1] - 2), 2):

@@ -73,12 +73,10 @@ class Trees:
         if X.shape[1] != self.n_features:
             raise ValueError(f"The trees were grown on {self.n_features} features, not {X.shape[1]}.")
         scores = np.zeros((len(X), self.n_columns))
-        add_leaves(
-            *(getattr(self, name) for name in _TYPES),
-            np.require(X, np.float64, ["C", "W", "A"]),
-            np.zeros((0, 0), bool) if skipped is None else skipped,
-            scores,
-        )
+        X = np.require(X, np.float64, ["C", "W", "A"])
+        skipped = np.zeros((0, 0), bool) if skipped is None else skipped
+        nodes = self.features, self.thresholds, self.links
+        add_leaves(self.roots, *nodes, self.columns, self.values, X, skipped, scores)
         return scores
 
     @classmethod
@@ -89,7 +87,7 @@ class Trees:
             roots.append(part.roots + n_nodes)
             links.append(part.links + np.where(part.features >= 0, np.int32(n_nodes), np.int32(n_entries)))
             n_nodes, n_entries = n_nodes + len(part.links), n_entries + len(part.values)
-        moved = {"roots": roots, "links": links}
+        moved: dict[str, list[Any]] = {"roots": roots, "links": links}
         arrays = (np.concatenate(moved.get(name) or [getattr(p, name) for p in parts]) for name in _TYPES)
         return cls(parts[0].n_features, parts[0].n_columns, *arrays)
 

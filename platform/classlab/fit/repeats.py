@@ -22,7 +22,7 @@ def _keys(X: Any) -> NDArray[np.uint64]:
         column.astype(float) + 0.0 if column.dtype.kind in "fiub" else column.astype(object)
         for _, column in pd.DataFrame(X).items()
     ]
-    return pd.util.hash_pandas_object(pd.concat(columns, axis=1), index=False).to_numpy()
+    return np.asarray(pd.util.hash_pandas_object(pd.concat(columns, axis=1), index=False), np.uint64)
 
 
 def _likeliest_strength(n_equals: Integers, n_agreeing: Integers, own: Floats) -> float:
