@@ -51,8 +51,9 @@ def accuracy(make, sets):
     def mean_accuracy(sets):
         return np.mean([np.mean(make().fit(X, y).predict(Z) == z) for X, Z, y, z in sets])
 
-    # The first sets have several channels and one, so no side compiles anything while it is timed.
-    mean_accuracy([(X[::5, :, :40].copy(), Z[:5, :, :40].copy(), y[::5], z[:5]) for X, Z, y, z in sets[:2]])
+    # A piece of a set with each number of channels, so that no side compiles anything while it is timed.
+    kinds = {len(X[0]): (X, Z, y, z) for X, Z, y, z in sets}.values()
+    mean_accuracy([(X[::5, :, :40].copy(), Z[:5, :, :40].copy(), y[::5], z[:5]) for X, Z, y, z in kinds])
     return partial(mean_accuracy, sets)
 
 

@@ -1,7 +1,7 @@
 """What the transformers share: a table in single precision, which is thinned to suit the size of the data."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any, ClassVar, Self
 
@@ -55,7 +55,10 @@ class Features(Transformer):
         return affordable_share(shape, self.full_width(shape)) if self.share == "auto" else float(self.share)
 
     def _fit(self, X: Series, y: Any) -> None:
-        self._draw(X, int(np.median(lengths_of(X))), self._share(Shape.of(X, 1)))
+        shape, length = Shape.of(X, 1), int(np.median(lengths_of(X)))
+        # The share is of what the longest series would give. A few long ones must not thin all the others.
+        n_features = self._share(shape) * self.full_width(shape)
+        self._draw(X, length, min(n_features / self.full_width(replace(shape, max_length=length)), 1))
 
     def _draw(self, X: Series, length: int, share: float) -> None:
         """Lay out `share` of the features, for series of about this length."""

@@ -178,6 +178,11 @@ def test_large_data_is_thinned_to_under_a_gigabyte(name, n_cases, n_channels, le
     assert model.thinning(Shape(300, 5, 600, 3, 200, 200)) is None
 
 
+def test_one_very_long_series_does_not_thin_the_quantiles_of_the_rest():
+    X = walks([40] * 200, n_channels=1)
+    assert len(QuantFeatures().fit(X + walks([50_000], 1)).kept_) == len(QuantFeatures().fit(X).kept_)
+
+
 def test_more_cases_never_get_more_features():
     shares = [affordable_share(Shape(n, 2, 100, 1, 100, 100), 50_000) for n in 2 ** np.arange(1, 22)]
     assert shares == sorted(shares, reverse=True)
