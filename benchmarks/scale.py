@@ -45,7 +45,11 @@ STUDIES = {
         lambda n: ({}, f"method=[crc,majority] method.crc.crc.lam=0.01 protocol.repeats={n // 2}"),
     ),
     "The default suite, cases x 20 features": (5000, lambda n: (table(n, 20), "--data data.npz")),
-    "The default suite, series of 6 x 50": (1000, lambda n: (waves(n, 50), "--data data.npz")),
+    "The default suite, one split, series of 6 x 200": (1000, lambda n: (waves(n, 200), ONE_SPLIT)),
+    "The default suite, one split, 200 series of 6 channels, steps": (
+        2000,
+        lambda n: (waves(200, n), ONE_SPLIT),
+    ),
 }
 
 

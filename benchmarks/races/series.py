@@ -20,8 +20,8 @@ def archive_names():
     return sorted((path.name for path in (data_folder() / "series_benchmark").glob("*/")), key=str.lower)
 
 
-def archive_entry(name):
-    folder = data_folder() / "series_benchmark" / name
+def archive_entry(name, archive="series_benchmark"):
+    folder = data_folder() / archive / name
     return {"path": str(*folder.glob("*_TRAIN.*")), "test_path": str(*folder.glob("*_TEST.*"))}
 
 
