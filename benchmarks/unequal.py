@@ -24,7 +24,8 @@ def row(name: str, *data: object) -> str:
         summary = pd.read_csv(results.folder / "summary.csv", index_col="method")
     scores = 100 * summary.accuracy
     rival = scores.drop("ensemble").idxmax()
-    return f"| {name} | {scores['ensemble']:.1f} | `{rival}`, {scores[rival]:.1f} | {summary.standing['ensemble']} |"
+    cells = name, f"{scores['ensemble']:.1f}", f"`{rival}`, {scores[rival]:.1f}", summary.standing["ensemble"]
+    return f"| {' | '.join(cells)} |"
 
 
 def main() -> None:
