@@ -144,6 +144,13 @@ class Design:
         """The accuracy of always answering with the commonest class of the test cases."""
         return max(self.class_shares)
 
+    @cached_property
+    def representation(self) -> float:
+        """A test case's class's share outside its test part, over its share of all cases: under 1 if few."""
+        cells = self.splits * len(self.data.classes) + self.truth
+        kept = 1 - np.bincount(cells)[cells] / np.bincount(self.data.codes)[self.truth]
+        return float((kept / (1 - self.sizes[self.splits] / len(self.data.y))).mean())
+
     def shares(self, metric: Metric) -> Floats:
         """Its share of the metric."""
         weights = np.ones(len(self.truth))

@@ -50,6 +50,7 @@ def with_all_cases(design: Design, metric: Metric, score: float, at_most: bool =
 
     The odds of its lead over chance, against what it lacks of perfection, grow as a power of the units in
     a class. Learning slows as they add up: simulations give 1 / ∛units as a rule, and twice that at most.
+    They also show that a class which trains on less than its rivals do loses three times over.
     """
     chance, perfect = metric.chance(design.class_shares), metric.bounds[metric.sign > 0]
     if design.block.protocol == "fixed" or chance == perfect:
@@ -58,6 +59,6 @@ def with_all_cases(design: Design, metric: Metric, score: float, at_most: bool =
         # Leaving out much of a class can teach the opposite of the truth.
         return chance if at_most and metric.sign > 0 else score
     n_units = max(2.0, design.evidence(metric).n_units / design.n_classes)
-    share = min(design.block.train_fraction, 1 - 1 / n_units)  # A test case's own class lacks at least it.
+    share = design.block.train_fraction * min(1.0, design.representation) ** 3
     handicap = math.pow(share, (1 + at_most) / math.cbrt(n_units))
     return chance + (perfect - chance) * lead / (lead + (1 - lead) * handicap)

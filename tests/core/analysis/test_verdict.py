@@ -205,7 +205,7 @@ def test_the_figure_allows_for_training_on_all_cases_but_never_passes_the_best_s
 def test_it_says_what_the_audit_did_and_what_the_careless_split_gives(made):
     plain, tests = made.data(100), [np.arange(100)]
     guard = Safeguard("Grouped by 'who'.", "--keep who", plain, "who", "on new people", "on these")
-    careless = {"plants": made.block(tests, {"a": with_mistakes(plain, range(2))})}
+    careless = {"plants": made.block(tests, {"a": with_mistakes(plain, range(2))}, protocol="fixed")}
     methods = {"a": with_mistakes(plain, range(48))}
     analysis = one_split(made, replace(plain, safeguard=guard), methods, careless=careless)
     assert analysis.verdicts[0].grouped_by == "who"
