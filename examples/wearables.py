@@ -24,7 +24,7 @@ def recording(bouts, rate, random):
     x, y, z = swing * waves + random.normal([[0], [0], [1]], 0.05) + random.normal(0, 0.15, waves.shape)
     frame = pd.DataFrame({"time": time.round(4), "x": x.round(3), "y": y.round(3), "z": z.round(3)})
     gap = random.uniform(0.3, 0.4) * time[-1]
-    return frame.assign(activity=activity)[(time < gap) | (time > gap + 3)]
+    return frame.assign(label=activity)[(time < gap) | (time > gap + 3)]
 
 
 def write(folder=Path()):
@@ -32,7 +32,7 @@ def write(folder=Path()):
     for number, subject in enumerate(["s1", "s2", "s3", "s4", "s5", "s6"]):
         (folder / "wearables" / subject).mkdir(parents=True, exist_ok=True)
         for name in GAITS:
-            frame = recording([(name, 24)], 100 if number % 3 == 2 else 50, random).drop(columns="activity")
+            frame = recording([(name, 24)], 100 if number % 3 == 2 else 50, random).drop(columns="label")
             frame.to_csv(folder / "wearables" / subject / f"{name}.csv", index=False)
     (folder / "wearables" / "README.txt").write_text("Simulated recordings of a wrist accelerometer.\n")
     recording(TUESDAY, 100, random).to_csv(folder / "tuesday.csv", index=False)

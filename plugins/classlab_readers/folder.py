@@ -59,7 +59,7 @@ class Folder(Reader):
         for file in files:
             contents.append(file.utf8())
             check_size(source.name, bytes=(total := total + len(contents[-1])))
-        first = Delimited().parse(files[0], contents[0])
+        first = _parsed(files[0], contents[0])
         cells, lines = _as_one_file(files[0], first, contents) or _one_by_one(files, first, contents)
         owner = np.repeat(np.arange(len(names), dtype=np.int32), list(map(len, lines)))
         if source.target and self.is_strict and not self.pattern:
@@ -189,6 +189,14 @@ def _with_subjects(layout: Layout, cells: Any, starts: Any, target: str) -> Layo
     return replace(layout, groups=folders, notes=(Note(text),))
 
 
+def _parsed(file: Source, content: bytes) -> Table:
+    """A fault names the file's folder too, since each may hold a 1.csv."""
+    try:
+        return Delimited().parse(file, content)
+    except UserError as error:
+        raise UserError(f"In {file.path.parent}: {error}") from error
+
+
 def _as_one_file(source: Source, first: Table, contents: list[bytes]) -> tuple[Any, list[Any]] | None:
     """Files that are all plain rows, under the same header, are read in one go. None for any others."""
     header = contents[0][: contents[0].find(b"\n") + 1] if first.named else b""
@@ -207,13 +215,13 @@ def _one_by_one(files: list[Source], first: Table, contents: list[bytes]) -> tup
     wanted = [name.strip().casefold() for name in first.cells.column_names]
     tables, lines = [], []
     for file, content in zip(files, contents, strict=True):
-        table = Delimited().parse(file, content)
+        table = _parsed(file, content)
         cells = table.cells
         lines.append(table.lines and table.lines())
         found = [name.strip().casefold() for name in cells.column_names]
         if sorted(found) != sorted(wanted):
             raise UserError(
-                f"{file.path} has the columns {', '.join(cells.column_names[:20])}, but {files[0].name} has "
+                f"{file.path} has the columns {', '.join(cells.column_names[:20])}, but {files[0].path} has "
                 f"{', '.join(first.cells.column_names[:20])}. Every file in the folder needs the same, "
                 "or --pattern must leave it out."
             )

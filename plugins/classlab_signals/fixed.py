@@ -38,11 +38,6 @@ class WithFixed(Transformer):
         learns, supervised = own.learns or own.gives == "table", own.learns and own.supervised
         return Facts("series", own.gives, learns, supervised, kernels=own.kernels)
 
-    def thinning(self, shape: Shape) -> str | None:
-        return (
-            "makes no table of features, so it goes without the fixed columns" if self.step is None else None
-        )
-
     def output_shape(self, shape: Shape) -> Shape:
         n_channels = shape.n_channels - self.n_fixed
         shape = replace(shape, n_channels=n_channels, n_features=n_channels * shape.max_length)

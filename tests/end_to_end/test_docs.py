@@ -2,6 +2,7 @@
 
 import os
 import re
+import runpy
 import shlex
 import shutil
 import subprocess
@@ -45,6 +46,8 @@ def test_the_examples_work(page, tmp_path, main):
             (tmp_path / "study.yaml").write_text(text, "utf-8")
             assert all(plan(study).keys() for study in studies_of(parse(["study.yaml"])[1]))
         elif language == "console":
+            for script in re.findall(r"^\$ python (examples/\S+)", text, re.MULTILINE):
+                runpy.run_path(script, run_name="__main__")
             for line in re.findall(r"^\$ classlab (.*)", text, re.MULTILINE):
                 assert main(shlex.split(line)) == 0, line
         else:

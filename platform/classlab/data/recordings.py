@@ -13,7 +13,7 @@ from classlab.data.arrays import stacked
 from classlab.data.categorical import Categorical
 from classlab.data.clock import Clock
 from classlab.data.draft import Draft
-from classlab.data.phrases import counted
+from classlab.data.phrases import counted, nearly_equal
 from classlab.data.reading import Reading
 from classlab.data.sheet import Sheet
 from classlab.errors import UserError
@@ -34,6 +34,8 @@ def gathered(draft: Draft, notes: list[Note]) -> Draft:
         raise UserError(
             f"{sheet.place(cases.first_row(-1))} has no {reading.case!r}. Every row needs its case."
         )
+    if reading.is_training and (pairs := nearly_equal(groups.values)):
+        notes.append(Note(f"These groups are nearly the same, but count as different: {pairs}.", "caution"))
     # Case numbers may start again in each group, and in a test part.
     order, case_starts = _by_case(groups.codes, cases.codes, sheet.part)
     clock, times, restarts = Clock(), None, _NONE

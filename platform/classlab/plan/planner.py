@@ -22,7 +22,7 @@ from classlab.sources import FITTING_CODE, Sources, package_of
 from classlab.splits import Splits, Splitter, default_protocol, splits_of
 from classlab.store.arrays import data_fingerprint
 from classlab.store.model_file import obstacle
-from classlab.study import chain
+from classlab.study import chain, recordings
 from classlab.study.method import Method, parse_method
 from classlab.study.protocol import Protocol
 from classlab.study.spec import Range
@@ -80,6 +80,7 @@ class _Planner:
         planned = self._planned(name, dataset, protocol, splits, lineup, lineup.methods())
         self._count(len(planned.shown) * sum(len(block.splits) for block in splits), is_counted=True)
         self.notes += [f"{key} was left out for {name}: {why}." for key, why in lineup.left_out.items()]
+        self.notes += recordings.notes_on(name, planned.workload.methods)
         for key, method in planned.workload.methods.items():
             key = key.rpartition(" > ")[2]
             self.notes += [f"On {name}, {key} {how}." for how in chain.thinning(method, lineup.shape)]

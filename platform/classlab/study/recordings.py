@@ -13,6 +13,8 @@ from classlab.study.method import Method, parse_method
 from classlab.study.spec import Spec
 from classlab.study.study import Recipe
 
+_WITHOUT_FIXED = "(fixed)"
+
 
 def at_window(recipe: Recipe, reading: Reading, window: str) -> Recipe:
     """For one window of a sweep. All are scored on the cases of the longest, and see their middles."""
@@ -35,6 +37,16 @@ def adapted(method: Method, reading: Reading, shape: Shape, window: int | None) 
         steps = {"(window)": _step("crop", length=window), **steps}
     steps = _with_rates(steps, reading.usual_rate, shape)
     return replace(method, steps=_with_fixed(steps, reading.n_fixed) if reading.fixed else steps)
+
+
+def notes_on(name: str, methods: Mapping[str, Method]) -> list[str]:
+    """Which of a data set's methods cannot use its fixed columns."""
+    keys = (key for key, method in methods.items() if _WITHOUT_FIXED in method.steps)
+    if not (names := dict.fromkeys(key.rpartition(" > ")[2].partition(" ")[0] for key in keys)):
+        return []
+    return [
+        f"On {name}, methods that make no table of features go without the fixed columns: {', '.join(names)}."
+    ]
 
 
 def _step(name: str, **values: Any) -> Spec:
@@ -62,5 +74,5 @@ def _with_fixed(steps: Mapping[str, Spec], n_fixed: int) -> dict[str, Spec]:
     bare, transformers = _step("with_fixed", n_fixed=n_fixed), list(steps)[:-1]
     on_series = list(takewhile(lambda key: steps[key].facts.takes == "series", transformers))
     if not on_series or steps[on_series[-1]].facts.gives != "table":
-        return {"(fixed)": bare, **steps}
+        return {_WITHOUT_FIXED: bare, **steps}
     return {key: bare.having(("step",), spec) if key in on_series else spec for key, spec in steps.items()}
