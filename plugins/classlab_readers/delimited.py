@@ -15,6 +15,7 @@ import pyarrow as pa
 
 from classlab.contract import Integers, UserError
 from classlab.contract.reader import Reader, Source, Table, check_size
+from classlab_readers.endings import without_terminators
 from classlab_readers.fields import text_columns
 from classlab_readers.grid import SAMPLED_ROWS, Heading, find_heading, table_of
 
@@ -49,9 +50,14 @@ class Delimited(Reader):
         if self.separator is not None and len(str(self.separator).encode()) != 1:
             raise UserError(f"The separator must be one plain character, not {self.separator!r}.")
         if re.match(rb'\s*(\{\s*"|\[\s*[\[{]|<[?!a-z][^,;\t\n]*>\s*[<\n])', content[:200]):
-            raise UserError(f"{source.name} looks like JSON, XML or HTML, not a table. Save it as CSV.")
+            raise UserError(
+                f"{source.name} looks like JSON, XML or HTML, not a table. Save it as CSV; "
+                "or if it is JSON, end its name in .json."
+            )
         if declared := re.match(rb'"?sep=(.)"?[,;]*(?=[\r\n])', content):
             content = content[declared.end() :]
+        if not (self.separator == ";" or declared):
+            content = without_terminators(content)
         separator = self.separator or (declared[1].decode() if declared else _separator(content))
         text = _Text(source.name, content, separator)
         head = text.head()

@@ -1,8 +1,10 @@
 """Where the table is, in rows that people laid out: below a title, with or without a header."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, zip_longest
 from statistics import median_low
 from typing import Any
 
@@ -15,7 +17,8 @@ from classlab.contract.reader import MISSING, Source, Table
 
 SAMPLED_ROWS = 60
 _SAMPLED_COLUMNS = 24
-_NUMBER = re.compile(r"[-+−($€£ ]*[.,]?\d[\d.,' \xa0]*([eE][-+]?\d+)?[ %)$€£]*")
+_MOST_NAMED = 8
+_NUMBER = re.compile(r"[-+−($€£ <>≤≥]*[.,]?\d[\d.,' \xa0]*([eE][-+]?\d+)?[ %)$€£]*")
 
 
 @dataclass(frozen=True)
@@ -33,20 +36,57 @@ def find_heading(rows: Sequence[list[str]], source: Source) -> Heading:
     """From a sheet's first rows that are not blank."""
     if not rows:
         raise UserError(f"{source.name} is empty.")
-    top = _first_of_table(rows)
-    skipped = [f"the {top} rows above the table" if top > 1 else "the row above the table"] if top else []
-    headless = source.header is False or (source.header is None and _is_data(rows[top], rows[top + 1 :]))
+    gaps = {word.casefold() for word in source.missing}
+    cells = (
+        [["?" if cell.strip().casefold() in gaps else cell for cell in row] for row in rows] if gaps else rows
+    )
+    top = _first_of_table(cells)
+    headless = source.header is False or (source.header is None and _is_data(cells[top], cells[top + 1 :]))
     start = top + (not headless)
-    if not headless and len(rows) > top + 2 and _is_heading(rows[top + 1], rows[top + 2 :]):
+    if not headless and len(rows) > top + 2 and _is_heading(cells[top + 1], cells[top + 2 :]):
         start += 1
-        top += _n_names(rows[top + 1]) > _n_names(rows[top])  # Names of groups of columns repeat.
-        skipped.append("a second row of headings")
-    notes = [Note(f"Skipped {' and '.join(skipped)} in {source.name}.")] if skipped else []
+    elif not headless and top and _completes(rows[top - 1], rows[top]):
+        top -= 1
+    notes = []
+    if top:
+        notes.append(
+            Note(f"Skipped the {f'{top} rows' if top > 1 else 'row'} above the table in {source.name}.")
+        )
     if headless and source.header is None:
         notes.append(
             Note(f"{source.name} starts with data, not column names, so its columns are numbered from 1.")
         )
-    return Heading(None if headless else rows[top], start, tuple(notes))
+    if start - top < 2:
+        return Heading(None if headless else rows[top], start, tuple(notes))
+    notes.append(Note(f"{source.name} has two rows of headings. Neither is read as data."))
+    return Heading(_from_two_rows(rows[top], rows[top + 1], source.wanted), start, tuple(notes))
+
+
+def _completes(upper: list[str], lower: list[str]) -> bool:
+    """Whether `upper` is no title, but names columns that `lower` leaves blank or calls alike."""
+    if len(upper) != len(lower) or _n_filled(upper) < 2 or any(map(_is_number, upper)):
+        return False
+    counts = Counter(lower)
+    return any(
+        a.strip() and (not b.strip() or counts[b] > 1) for a, b in zip(upper[1:], lower[1:], strict=True)
+    )
+
+
+def _from_two_rows(upper: list[str], lower: list[str], wanted: Collection[str]) -> list[str]:
+    """Names above units give the names. Groups above names give `width`, or `Petal width` if two have one."""
+    pairs = [(a.strip(), b.strip()) for a, b in zip_longest(upper, lower, fillvalue="")]
+    groups = list(accumulate((a for a, _ in pairs), lambda left, own: own or left))
+    sizes = Counter(group for group, (_, b) in zip(groups, pairs, strict=True) if b)
+    repeats, has_more_names = Counter(b for _, b in pairs), _n_names(lower) > _n_names(upper)
+
+    def name(group: str, above: str, below: str) -> str:
+        if above in wanted or below in wanted:
+            return below if below in wanted else above
+        if not below or (above and sizes[group] == 1 and not has_more_names):
+            return above
+        return f"{group} {below}" if repeats[below] > 1 else below
+
+    return [name(group, *pair) for group, pair in zip(groups, pairs, strict=True)]
 
 
 def _n_filled(row: list[str]) -> int:
@@ -109,6 +149,12 @@ def _is_heading(row: list[str], below: Sequence[list[str]]) -> bool:
     has_data = any(_is_number(cell) or (_is_word(cell) and cell in cells) for cell, cells, _ in columns)
     is_unit = [_is_word(cell) and not re.match(r"[<>~]?\d", cell) for cell in numeric]
     return any(is_unit) and not has_data
+
+
+def left_out(names: Sequence[str], reason: str) -> Note:
+    """Says that these columns are no features, and why."""
+    more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
+    return Note(f"Left out {', '.join(map(repr, names[:_MOST_NAMED]))}{more}: {reason}.")
 
 
 def table_of(columns: list[Any], heading: Heading, lines: Callable[[], Any]) -> Table:

@@ -12,6 +12,7 @@ from classlab_readers.fields import at_line, numbered_lines, split_numbers
 _START = re.compile(
     rb"(\xef\xbb\xbf)?(\s*#[^\r\n]*+)*+\s*[^\s,;:]+[ \t]+(qid:\S+\s+)?\d+:[-+.\deE]+(\s+\d+:|[ \t]*[#\r\n])"
 )
+_NUMBER = re.compile(r"[-+]?\d+(\.\d*)?([eE][-+]?\d+)?")
 _QUERY = re.compile(r"\sqid:(\S+)")
 
 
@@ -41,6 +42,7 @@ class Svmlight(Reader):
         labels = [line.split(None, 1)[0] for line in lines]
         labels = ["" if ":" in label else label for label in labels]
         entries = [line[len(label) :].lstrip() for line, label in zip(lines, labels, strict=True)]
+        labels = _one_spelling(labels)
         rows, indices, values = _entries(entries, at_line(source, numbers))
         width = int(indices.max(initial=0)) + 1
         check_size(source.name, columns=width, values=width * len(lines))
@@ -49,6 +51,12 @@ class Svmlight(Reader):
         first = int(indices.min(initial=1) > 0)
         columns = list(map(str, range(first, width)))
         return Cases(X[:, first:], labels, groups, columns, sparse=True, lines=lambda: numbers)
+
+
+def _one_spelling(labels: list[str]) -> list[str]:
+    """A label is a number, so +1, 1 and 1.0 are one class. It keeps its first spelling."""
+    first: dict[float | str, str] = {}
+    return [first.setdefault(float(label) if _NUMBER.fullmatch(label) else label, label) for label in labels]
 
 
 def _entries(lines: list[str], place: Callable[[int], str]) -> tuple[Integers, Floats, Floats]:

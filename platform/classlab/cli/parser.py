@@ -46,6 +46,8 @@ def _reading_options(group: Any) -> None:
         "--no-header", dest="header", action="store_false", default=None, help="columns are then 1, 2, ..."
     )
     group.add_argument("--sheet", metavar="NAME", help="of a workbook")
+    group.add_argument("--missing", action="append", metavar="WORD", help="also means no value; repeatable")
+    group.add_argument("--labels", metavar="FILE", help="labels and other columns, joined on the id")
     group.add_argument("--id", metavar="COL", help="names the cases in the results")
     group.add_argument("--case", metavar="COL", help="in a long table of sequences: what names the case")
     group.add_argument("--time", metavar="COL", help="and what orders its rows")

@@ -12,6 +12,8 @@ READING = (
     "encoding",
     "header",
     "sheet",
+    "missing",
+    "labels",
     "case",
     "time",
     "id",

@@ -8,7 +8,8 @@ import bz2
 import gzip
 import lzma
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from importlib import import_module
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -59,6 +60,19 @@ def check_size(name: str, **counts: int) -> None:
             )
 
 
+def folded(name: str) -> str:
+    """A column's name as it is compared: `Leaf_Size` is `leaf size`."""
+    return " ".join(name.casefold().replace("_", " ").split())
+
+
+def from_extra(module: str, extra: str, name: str) -> Any:
+    """Import a library that only the file `name` needs, or say which extra brings it."""
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise UserError(f"Reading {name} needs {module}. Run: pip install 'classlab[{extra}]'") from error
+
+
 @dataclass(frozen=True)
 class Source:
     """What to read, and what the user said about it."""
@@ -69,6 +83,10 @@ class Source:
     """Whether a row names the columns; None leaves it to the reader."""
     sheet: str | None = None
     target: str | None = None
+    missing: Sequence[str] = ()
+    """The user's own words for a missing value. The core empties such cells."""
+    wanted: Mapping[str, bool] = field(default_factory=dict, hash=False)
+    """The columns that will be looked for, each with whether it should hold categories."""
 
     @property
     def name(self) -> str:
@@ -145,6 +163,10 @@ class Table:
     notes: tuple[Note, ...] = ()
     lines: Callable[[], Any] | None = None
     """Gives every row's line in its file, counted from 1. Without it, the rows are numbered from 1."""
+    id: str | None = None
+    """The column that names the cases, unless the user names another."""
+    unused: Mapping[str, str] = field(default_factory=dict)
+    """The columns that the file marks as no features, each with the reason to give, if any."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from classlab.contract import Floats
+from classlab.data.phrases import plain_spelling
 
 CURRENCIES = "$€£¥₹"
 _GAPS = " \xa0\u202f'’"
@@ -50,6 +51,11 @@ def amount(text: str, decimal: str) -> Amount | None:
     digits = "".join(filter(str.isdigit, part["whole"]))
     value = float(f"{part['sign'] or part['late_sign']}{digits}.{part['fraction']}{part['exponent']}")
     return Amount(value / 100 if part["unit"] == "%" else value, part["unit"] or part["currency"])
+
+
+def meaning(word: str) -> object:
+    """Equal for two spellings of one category: 1 and 01.0, or ash and `Ash.`."""
+    return amount(word, ".") or plain_spelling(word)
 
 
 def amounts(texts: Sequence[str], decimal: str) -> list[Amount | None]:

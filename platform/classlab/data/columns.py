@@ -1,8 +1,9 @@
 """What a column holds: numbers, dates or categories."""
 
+import re
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,8 @@ _MISSING_CATEGORY = MISSING - {"none", "-", "--", "–", "—", "."}
 _MISSING_SPELLINGS = pa.array(
     sorted({form(word) for word in MISSING for form in (str, str.upper, str.title)})
 )
+_LIMIT = re.compile(r"(?:([<≤])|[>≥])=? ?")
+_UNDETECTED = re.compile(r"n\.?d\.?|bdl|bl[oq]?[dq]|(<|below) ?(l?lo[dq]|m?dl)|not detected", re.IGNORECASE)
 _MOST_CODES, _SAMPLED_WORDS = 12, 500
 
 
@@ -38,6 +41,8 @@ class Column:
     type: str = NUMBER
     """`number`, `number in UNIT`, `date` or `category`."""
     categories: Sequence[str] = ()
+    n_limits: int = 0
+    """How many cells gave only a limit. `<0.1` is read as 0.05, and `>90` as 90."""
 
 
 @dataclass(frozen=True)
@@ -51,11 +56,13 @@ class ColumnParser:
     """The type that it must have; None to go by its cells."""
     needs_dates: bool = True
     """False if a date column will be left out, so that none of its cells need be understood."""
+    words: Collection[str] = ()
+    """Categories, though they look like marks for a missing value."""
 
     def parse(self, cells: Any) -> Column:
         """From an Arrow column."""
         if self.expected == CATEGORY or (self.expected is None and pa.types.is_dictionary(cells.type)):
-            return _category(Categorical.of(cells))
+            return self._category(Categorical.of(cells))
         if self.expected != DATE and (numbers := self._bare_numbers(cells)) is not None:
             return Column(numbers)
         if self.expected in (None, ORDERED, DATE) and _is_typed_date(cells):
@@ -67,9 +74,26 @@ class ColumnParser:
             return self._dates(words)
         if all(word.lower() in _TRUTH for word in words.values):
             return _looked_up(words, [_TRUTH[word.lower()] for word in words.values])
-        if self.expected is None and not _mostly(words, lambda word: bool(amounts([word], self.decimal)[0])):
-            return _category(written)
-        return self._amounts(words) or _category(written)
+        if self.expected is None and not self._are_measured(words):
+            return self._category(written)
+        return self._amounts(words) or self._category(written)
+
+    def _are_measured(self, words: Categorical) -> bool:
+        """Whether most cells are numbers; or all are, but for those beyond what could be measured."""
+
+        def is_number(word: str) -> bool:
+            return bool(amounts([word], self.decimal)[0])
+
+        sample = words.values[:_SAMPLED_WORDS]
+        others = [word for word in sample if not (_LIMIT.match(word) or _UNDETECTED.fullmatch(word))]
+        if 0 < len(others) < len(sample) and all(map(is_number, others)):
+            return True
+        return _mostly(words, is_number)
+
+    def _category(self, written: Categorical) -> Column:
+        gaps = {word for word in written.values if word.lower() in _MISSING_CATEGORY}.difference(self.words)
+        words = written.respelled(lambda word: "" if word in gaps else word).sorted()
+        return Column(np.where(words.codes < 0, np.nan, words.codes), CATEGORY, words.values)
 
     def _bare_numbers(self, cells: Any) -> Floats | None:
         if not is_text(cells):
@@ -91,7 +115,9 @@ class ColumnParser:
 
     def _amounts(self, words: Categorical) -> Column | None:
         """None if the column turns out to hold codes, such as 1, 2, 3+."""
-        read = amounts(words.values, self.decimal)
+        limits = {i: match for i, word in enumerate(words.values) if (match := _LIMIT.match(word))}
+        texts = [word[limits[i].end() :] if i in limits else word for i, word in enumerate(words.values)]
+        read = amounts(texts, self.decimal)
         read = [
             Amount(np.inf, "") if w.lower() in _INFINITE else a
             for w, a in zip(words.values, read, strict=True)
@@ -110,17 +136,27 @@ class ColumnParser:
         allowed = {unit, ""} if may_be_bare else {unit}
         strays = [index for index, each in enumerate(read) if not each or each.unit not in allowed]
         whole = all(each.value.is_integer() for each in read if each)
-        if self.expected is None and whole and _are_codes(counts, strays, unit):
+        open_ended = [i for i, match in limits.items() if not match[1]]
+        if self.expected is None and whole and _are_codes(counts, [*strays, *open_ended], unit):
             return None
+        values = np.array([each.value if each else np.nan for each in read])
+        below = [i for i, match in limits.items() if match[1]]
+        strays += [i for i in below if values[i] <= 0]  # Half of such a limit is not below it.
+        values[below] /= 2
         if strays:
             raise self._stray(words, strays[0], f"numbers in {unit}" if unit else "numbers")
         type = f"{NUMBER} in {unit}" if unit and units[unit] else NUMBER
-        return _looked_up(words, [each.value for each in read if each], type)
+        return replace(_looked_up(words, values, type), n_limits=int(counts[list(limits)].sum()))
 
     def _stray(self, words: Categorical, word: int, usual: str) -> UserError:
         fix = "" if self.expected else ", or leave the column out with --drop, or list it under `categorical`"
+        text = words.values[word][:40]
+        if _UNDETECTED.fullmatch(text):
+            fix = f". Below a limit, write that, as in <0.05. If it was not measured, add --missing {text!r}"
+        elif not any(map(str.isdigit, text)):
+            fix += f". If it means no value, add --missing {text!r}"
         return UserError(
-            f"{self.place(words.first_row(word))}: {words.values[word][:40]!r} does not fit the column "
+            f"{self.place(words.first_row(word))}: {text!r} does not fit the column "
             f"{self.name!r}, which holds {usual}. Correct the cell or empty it{fix}."
         )
 
@@ -159,8 +195,3 @@ def _are_codes(counts: Any, strays: list[int], unit: str) -> bool:
 
 def _looked_up(words: Categorical, values: Any, type: str = NUMBER) -> Column:
     return Column(np.append(np.asarray(values, dtype=np.float64), np.nan)[words.codes], type)
-
-
-def _category(written: Categorical) -> Column:
-    words = written.respelled(lambda word: "" if word.lower() in _MISSING_CATEGORY else word).sorted()
-    return Column(np.where(words.codes < 0, np.nan, words.codes), CATEGORY, words.values)

@@ -11,7 +11,9 @@ import pandas as pd
 from classlab.contract import Floats, Integers, Note
 from classlab.data.columns import DATE, NUMBER, Column
 from classlab.data.phrases import counted, listed
+from classlab.errors import UserError
 
+_LARGEST = 1e150
 _INDEX_NAME = re.compile(r"unnamed:? [01]|__index_level_\d+__", re.IGNORECASE)
 _ID_NAME = re.compile(r"(?i:(?:.*[ _.-])?(?:id|idx|index|row|no|nr|#)\.?)|.*[a-z](?:Id|ID)")
 _DATE_NAME = re.compile(r"(.*[ _])?(date|datetime|timestamp)", re.IGNORECASE)
@@ -26,18 +28,22 @@ class Features:
     types: Mapping[str, str] = field(default_factory=dict)
     """Of the columns that are not plain numbers."""
     categories: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    n_limits: Sequence[int] = ()
+    """For each column, as it was read: how many cells gave only a limit, such as `<0.05`."""
 
     @classmethod
     def of(cls, names: Sequence[str], columns: Iterable[Column], n_rows: int) -> Self:
         """Takes the columns one at a time, so that only one is held twice."""
         values, types, categories = np.empty((n_rows, len(names)), order="F"), {}, {}
+        n_limits = []
         for j, (name, column) in enumerate(zip(names, columns, strict=True)):
             values[:, j] = column.values
+            n_limits.append(column.n_limits)
             if column.type != NUMBER:
                 types[name] = column.type
             if column.type == "category":
                 categories[name] = column.categories
-        return cls(names, values, types, categories)
+        return cls(names, values, types, categories, n_limits)
 
     def select(self, names: Sequence[str]) -> Self:
         """These columns, in this order."""
@@ -49,12 +55,18 @@ class Features:
         return type(self)(names, self.values[:, [position[name] for name in names]], types, categories)
 
     def finite(self, notes: list[Note]) -> Self:
-        """With infinities as missing cells."""
+        """With infinities as missing cells. Numbers that are too large to compute with are refused."""
+        check_magnitudes(self.values.T, self.names)
         infinite = np.isinf(self.values)
         if not infinite.any():
             return self
         notes.append(Note(f"Infinite values count as missing: {self.tally(infinite)}."))
         return replace(self, values=np.where(infinite, np.nan, self.values))
+
+    def limits(self) -> list[Note]:
+        """Says how cells that give only a limit were read, if there are any."""
+        text = "A value below a limit, such as <0.1, is read as half the limit, and one above as the limit"
+        return [Note(f"{text}: {self.tally(np.array([self.n_limits]))}.")] if any(self.n_limits) else []
 
     def tally(self, cells: Any) -> str:
         """How many of these cells there are, and in which columns."""
@@ -71,6 +83,18 @@ class Features:
             codes = np.nan_to_num(frame[name].to_numpy(), nan=-1).astype(np.intp)
             frame[name] = pd.Categorical.from_codes(codes, pd.Index(list(categories), dtype="str"))
         return frame
+
+
+def check_magnitudes(columns: Floats, names: Sequence[str]) -> None:
+    """Refuse finite numbers whose squares, once summed, overflow. `columns` is (n_columns, ...)."""
+    huge = (columns > _LARGEST) | (columns < -_LARGEST)
+    if huge.any() and (huge := huge & np.isfinite(columns)).any():
+        first = tuple(np.argwhere(huge)[0])
+        value = float(columns[first])
+        raise UserError(
+            f"The column {names[first[0]]!r} holds {value!r}, and numbers past {_LARGEST:g} are too large to "
+            f"compute with. If it stands for no value, add --missing={value!r}. Otherwise rescale the column."
+        )
 
 
 def unfit_columns(features: Features, part: Integers) -> dict[str, str]:
@@ -109,13 +133,15 @@ def repeated_ids(features: Features) -> list[str]:
 def _possible_numbering(features: Features) -> list[int]:
     """A look at the first rows spares nearly every column a look at all of them."""
     head = np.sort(features.values[:16], axis=0)
-    whole = np.asarray((head == np.round(head)).all(axis=0))
-    distinct = np.asarray((np.diff(head, axis=0) > 0).all(axis=0))
+    whole = ~np.asarray((head > np.floor(head)).any(axis=0))
+    distinct = ~np.asarray((np.diff(head, axis=0) == 0).any(axis=0))
     whole[2:] &= distinct[2:]  # An index comes first, and repeats where frames were stacked.
     return list(np.flatnonzero(whole))
 
 
 def _numbers_rows(name: str, values: Floats, part: Integers) -> bool:
+    if 0 < (gaps := np.isnan(values)).sum() <= len(values) // 10:  # As where --missing 99 meets row 99.
+        values, part = values[~gaps], part[~gaps]
     if _INDEX_NAME.fullmatch(name):
         return bool((values == np.round(values)).all())
     values = values[part == 0]  # A test part may start again from 1.

@@ -17,6 +17,7 @@ from classlab.data.dependence.examination import examine
 from classlab.data.dependence.remedies import Dependence
 from classlab.data.doubts import warnings_of
 from classlab.data.draft import Draft
+from classlab.data.joining import completed
 from classlab.data.pipeline import read_cases
 from classlab.data.profile import Profile
 from classlab.data.reading import Reading
@@ -26,7 +27,7 @@ from classlab.data.timeline import Timeline
 from classlab.errors import UserError, unknown
 
 _OPTIONS = (
-    *("encoding", "header", "sheet", "case", "time", "id", "decimal", "reader"),
+    *("encoding", "header", "sheet", "case", "time", "id", "decimal", "reader", "labels", "missing"),
     *("pattern", "stride", "rate", "time_unit", "max_gap"),
 )
 
@@ -35,18 +36,20 @@ def load(name: str, entry: Mapping[str, Any]) -> Dataset:
     """Read, type and audit the data that one entry of the `dataset` group describes."""
     spec = Spec.parse(name, entry)
     paths = paths_of(spec)
-    parts = read_parts(spec, paths)
-    dataset, dependence = _audited(parts, spec, paths)
+    reading = _timed(Reading(window=1 if spec.window else None, heeds_time=True), spec)
+    parts, in_columns = completed(read_parts(spec, paths, reading), spec, reading)
+    reading = replace(reading, cases_in_columns=in_columns, missing=list(spec.missing))
+    dataset, dependence = _audited(parts, spec, paths, reading)
     if not dependence.remedies:
         return dataset
-    careless = _audited(parts, dependence.overruled(), paths)[0]
+    careless = _audited(parts, dependence.overruled(), paths, reading)[0]
     # A clock that is kept can lengthen a recording whose other channels end early.
     is_comparable = np.array_equal(careless.y, dataset.y)
     return replace(dataset, safeguard=dependence.safeguard(careless)) if is_comparable else dataset
 
 
-def _audited(parts: Parts, spec: Spec, paths: list[Path]) -> tuple[Dataset, Dependence]:
-    reading, notes = _timed(Reading(window=1 if spec.window else None, heeds_time=True), spec), list[Note]()
+def _audited(parts: Parts, spec: Spec, paths: list[Path], reading: Reading) -> tuple[Dataset, Dependence]:
+    notes = list[Note]()
     if paths:
         reading = replace(
             reading, suffix=Source(paths[0]).suffix, reader=spec.reader, options=dict(spec.options)
@@ -68,7 +71,7 @@ def _audited(parts: Parts, spec: Spec, paths: list[Path]) -> tuple[Dataset, Depe
         units,
         n_train,
         tuple(dict.fromkeys([*audit.overview(draft), *notes, *audit.findings(draft, units)])),
-        files=tuple(map(str, paths)),
+        files=tuple(str(path) for path in (*paths, spec.labels) if path),
         order=dependence.order,
         gap=dependence.gap,
         ids=draft.ids(),
@@ -108,7 +111,9 @@ def read_new(
             raise UserError(f"This model cuts no windows, so `{key}` does not apply: remove it.")
         options["window"] = trained.window
     spec = Spec.parse("X", _entry(source, trained, options))
-    draft = read_cases(read_parts(spec, paths_of(spec)), spec, _timed(trained, spec), notes)
+    spec = replace(spec, missing=(*trained.missing, *spec.missing))
+    parts = completed(read_parts(spec, paths_of(spec), trained), spec, trained)[0]
+    draft = read_cases(parts, spec, _timed(trained, spec), notes)
     X, about = fixed.joined(draft, trained, notes)[0], _about(draft, notes, profile)
     if timeline := Timeline.of(draft):
         about = about.assign(**timeline.ends(timeline.spans))
@@ -129,11 +134,7 @@ def _entry(source: Any, reading: Reading, options: dict[str, Any]) -> dict[str, 
     same: dict[str, Any] = {"path": source}
     if Source(Path(source)).suffix == reading.suffix and "reader" not in options:
         same |= {"reader": reading.reader, "options": reading.options}
-    if Path(source).is_dir() and options.get("reader", same.get("reader")) in (None, "folder"):
-        same["options"] = {**same.get("options", {}), "is_strict": "pattern" in options}
-    elif "pattern" in reading.options:
-        same = {"path": source}
-    if reading.named and amount(reading.columns[-1], "."):
+    if reading.named and not reading.cases_in_columns and amount(reading.columns[-1], "."):
         same["header"] = True  # Names that are numbers, as wavelengths are, look like a first case.
     return same | options
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from classlab.contract import Floats, Note, Series
 from classlab.contract.reader import Cases, Table
-from classlab.data.amounts import amount
+from classlab.data.amounts import meaning
 from classlab.data.columns import CATEGORY, NUMBER, PERCENTAGE, Column, ColumnParser
 from classlab.data.features import Features
-from classlab.data.phrases import counted, plain_spelling, quoted
+from classlab.data.phrases import counted, quoted
 from classlab.data.reading import Reading
 from classlab.data.sheet import Sheet
 from classlab.data.spec import Spec
@@ -27,7 +27,7 @@ def roles(table: Sheet, hints: Table, spec: Spec, reading: Reading) -> tuple[She
     given = [table.find(name) for name in (spec.case, spec.time, spec.id) if name]
     table = _renamed(table, reading, {*given, hints.case, hints.target})
     found: dict[str, Any] = dict.fromkeys(("target", "group", "case", "time"))
-    found["id"] = table.match(spec.id or reading.id)
+    found["id"] = table.match(spec.id or reading.id) or (table.match(hints.id) if spec.labels else None)
     if reading.is_series:
         found |= {
             "target": reading.window and (table.match(reading.target) or hints.target),
@@ -92,6 +92,7 @@ def features(table: Sheet, reading: Reading, shows_decimal: bool, notes: list[No
 
     def column(name: str) -> Column:
         parser = ColumnParser(name, table.place, reading.decimal or ".", reading.types.get(name, NUMBER))
+        parser = replace(parser, words=reading.categories.get(name, ()))
         parsed = parser.parse(cells := table[table.find(name)])
         if parsed.type == CATEGORY:
             return _respelled(parsed, reading.categories[name])
@@ -137,13 +138,9 @@ def _on_scale(values: Floats, bounds: Sequence[float]) -> bool:
 
 def _respelled(column: Column, known: Sequence[str]) -> Column:
     """A category that became a number gets its spelling back: 1 is 01. An unknown dash is a missing cell."""
-    by_value = {_value(word): word for word in known} | {word: word for word in known}
-    spelled = [by_value.get(word) or by_value.get(_value(word), word) for word in column.categories]
+    by_value = {meaning(word): word for word in known} | {word: word for word in known}
+    spelled = [by_value.get(word) or by_value.get(meaning(word), word) for word in column.categories]
     categories = [*known, *sorted(word for word in set(spelled).difference(known) if word.strip("-–—."))]
     index = {word: position for position, word in enumerate(categories)}
     positions = np.array([*(index.get(word, np.nan) for word in spelled), np.nan])
     return Column(positions[np.nan_to_num(column.values, nan=-1).astype(np.intp)], CATEGORY, categories)
-
-
-def _value(word: str) -> object:
-    return amount(word, ".") or plain_spelling(word)

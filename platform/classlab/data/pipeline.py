@@ -10,10 +10,11 @@ import pandas as pd
 
 from classlab.contract import Note, Series
 from classlab.contract.reader import Cases, Table, check_size
-from classlab.data import arrays, channels, fixed, matching, recordings, selection, sheet, windows
+from classlab.data import arrays, channels, fixed, matching, missing, recordings, selection, sheet, windows
 from classlab.data.amounts import decimal_mark, has_thousands
 from classlab.data.draft import Draft
-from classlab.data.features import Features
+from classlab.data.features import Features, check_magnitudes
+from classlab.data.labels import agreed
 from classlab.data.phrases import quoted
 from classlab.data.reading import Reading
 from classlab.data.sheet import Sheet
@@ -48,12 +49,15 @@ def read_cases(parts: Parts, spec: Spec, reading: Reading, notes: list[Note]) ->
 
 def _from_tables(parts: list[tuple[str, Table]], spec: Spec, reading: Reading, notes: list[Note]) -> Draft:
     table, hints = sheet.pooled(parts, spec, notes), parts[0][1]
+    table = missing.blanked(table, spec.missing, _bookkeeping(hints, spec, reading))
     shown = spec.decimal or decimal_mark(map(table.__getitem__, table.columns))
     if reading.is_training:
+        spec = selection.without_unused(table, hints, spec, notes)
         reading = selection.roles(table, hints, spec, replace(reading, decimal=shown), notes)
+        table = agreed(table, str(reading.target), parts[-1][0], notes)
         table, reading = channels.learnt(table, reading, spec, notes)
         table = selection.labelled_rows(table, reading, notes)
-        features = selection.features(table, reading, spec)
+        features = missing.settled(selection.features(table, reading, spec), table, notes)
     else:
         reading = replace(reading, decimal=shown or reading.decimal)
         if table.match(reading.channel):
@@ -68,25 +72,39 @@ def _from_tables(parts: list[tuple[str, Table]], spec: Spec, reading: Reading, n
         if unsure := quoted(name for name in numeric if has_thousands(table[name])):
             text = f"In {unsure}, a comma is read as parting thousands: 1,234 is 1234. "
             notes.append(Note(text + 'If it is the decimal mark, set `decimal: ","` on the data set.'))
+    notes += features.limits()
     draft = _draft(table, reading, features.finite(notes), None)
     return selection.fit_columns(draft, spec, notes) if reading.is_training else draft
+
+
+def _bookkeeping(hints: Table, spec: Spec, reading: Reading) -> list[str | None]:
+    """The columns in which a word for a missing value is just a name or a time, as 99 is for a patient."""
+    roles = ("id", "group", "case", "time", "order")
+    return [getattr(owner, role, None) for owner in (hints, spec, reading) for role in roles]
 
 
 def _from_cases(parts: list[tuple[str, Cases]], spec: Spec, reading: Reading, notes: list[Note]) -> Draft:
     X, columns = arrays.pooled(parts, notes, reading.layout)
     table, named = sheet.of_cases(parts), bool(len(parts[0][1].columns))
-    if spec.id:
+    if codes := missing.numbers_among(spec.missing):
+        X = arrays.stacked([np.where(np.isin(case, codes), np.nan, case) for case in X])
+    table = missing.blanked(table, spec.missing, ("groups", "names"))
+    if spec.id and not spec.labels:
         raise UserError(f"{table.name} holds ready-made cases, so `id` does not apply: remove it.")
     reading = replace(reading, id=None)
     if reading.is_training:
         kept = selection.arrays(parts, columns, X[0].ndim == 1, spec)
         reading = replace(reading, layout=columns, named=named)
+        table = agreed(table, "y", parts[-1][0], notes)
     else:
         (X, columns), kept = matching.arrays(*parts[0], X, columns, reading), list(reading.columns)
     is_table = X[0].ndim == 1
     features = Features(columns, np.asarray(X) if is_table else np.empty((0, len(columns))))
     roles = replace(reading, target="y", group="groups" if "groups" in table.columns else None)
     draft = _draft(table, roles, features, None if is_table else X).select(kept)
+    if draft.series is not None:
+        for case in draft.series if isinstance(draft.series, list) else [draft.series.swapaxes(0, 1)]:
+            check_magnitudes(case, draft.features.names)
     names = table.text("names").texts().tolist() if "names" in table.columns else None
     draft = replace(draft, reading=reading, features=draft.features.finite(notes), names=names)
     if reading.is_training and is_table:

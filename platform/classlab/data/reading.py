@@ -36,7 +36,10 @@ class Reading:
     layout: Sequence[str] = ()
     """All the training file's columns. They are merely numbered unless it is `named`."""
     named: bool = True
+    cases_in_columns: bool = False
     decimal: str | None = None
+    missing: Sequence[str] = field(default_factory=list)
+    """The user's own words for a missing value."""
     target: str | None = None
     group: str | None = None
     case: str | None = None
@@ -50,7 +53,7 @@ class Reading:
     """`table`, `frame` or `series`; None until the training data has been read."""
     columns: Sequence[str] = ()
     """The features; or the channels, and then the `fixed` columns."""
-    offered: Sequence[str] = ()
+    offered: Sequence[str] = field(default_factory=list)
     """All the features, where `columns` are the few that a model selected."""
     fixed: Mapping[str, float] = field(default_factory=dict)
     """The columns that are fixed for a series, each with the value that fills its gaps."""

@@ -16,6 +16,7 @@ from classlab.data.dependence.clocks import CLOCK, clocks
 from classlab.data.draft import Draft
 from classlab.data.features import Features, id_column, unfit_columns
 from classlab.data.labels import check_labels, guess_target
+from classlab.data.missing import LIKE_GAPS
 from classlab.data.phrases import counted, quoted
 from classlab.data.reading import ROLES, Reading
 from classlab.data.sheet import Sheet
@@ -23,6 +24,18 @@ from classlab.data.spec import Spec
 from classlab.errors import UserError, unknown
 
 _CLOCK_NAME = re.compile(r"(t|ts|ms|s|secs?|seconds|time.*|step|frame|sample|index|unnamed 1)(\W.*)?", re.I)
+
+
+def without_unused(table: Sheet, hints: Table, spec: Spec, notes: list[Note]) -> Spec:
+    """The columns that the file marks as no features are dropped, unless the user has named them."""
+    named = {
+        *map(table.match, (*spec.keep, *spec.drop, spec.order, *(getattr(spec, role) for role in ROLES)))
+    }
+    unused = {name: why for each, why in hints.unused.items() if (name := table.match(each)) not in named}
+    for reason in dict.fromkeys(filter(None, unused.values())):
+        names = quoted(str(name) for name in unused if unused[name] == reason)
+        notes.append(Note(f"Left out {names}: {reason} (--keep uses it)."))
+    return replace(spec, drop=(*spec.drop, *filter(None, unused)))
 
 
 def roles(table: Sheet, hints: Table, spec: Spec, reading: Reading, notes: list[Note]) -> Reading:
@@ -102,7 +115,7 @@ def features(table: Sheet, reading: Reading, spec: Spec) -> Features:
     types = dict.fromkeys(_found(table, spec.categorical), CATEGORY)
     taken = {*(getattr(reading, role) for role in ROLES), *_found(table, spec.drop)} - keep | {reading.target}
     names = [name for name in reading.layout if name not in taken]
-    parsers = (ColumnParser(name, table.place, decimal, types.get(name), name in keep) for name in names)
+    parsers = (ColumnParser(n, table.place, decimal, types.get(n), n in keep, LIKE_GAPS) for n in names)
     return Features.of(names, (parser.parse(table[parser.name]) for parser in parsers), len(table.part))
 
 

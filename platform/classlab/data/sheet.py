@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 
 from classlab.contract import Integers, Note
-from classlab.contract.reader import Cases, Table, check_size
+from classlab.contract.reader import Cases, Table, check_size, folded
 from classlab.data.categorical import Categorical, tidy, to_arrow
 from classlab.data.phrases import quoted
 from classlab.data.sources import one_each
@@ -75,13 +75,18 @@ class Sheet:
             lines=lambda: self.lines()[rows],
         )
 
+    def with_column(self, name: str, cells: Any) -> Self:
+        """With other cells in this column."""
+        position = self.columns[name]
+        return replace(self, cells=lambda j: cells if j == position else self.cells(j))
+
     def renamed(self, names: Sequence[str]) -> Self:
         """With these names for the columns, in order."""
         return replace(self, columns=dict(zip(names, self.columns.values(), strict=True)), named=True)
 
 
 def _folded(name: str) -> str:
-    return " ".join(tidy(name).casefold().replace("_", " ").split())
+    return folded(tidy(name))
 
 
 def unique_names(written: Iterable[object], notes: list[Note]) -> list[str]:
@@ -103,7 +108,7 @@ def unique_names(written: Iterable[object], notes: list[Note]) -> list[str]:
 
 def pooled(parts: Sequence[tuple[str, Table]], spec: Spec, notes: list[Note]) -> Sheet:
     """The training part's rows, and then any test part's, whose columns are matched by name."""
-    train, *tests = (_sheet(name, table, spec, notes) for name, table in parts)
+    train, *tests = (sheet_of(name, table, spec, notes) for name, table in parts)
     if not tests:
         return train
     [test] = tests
@@ -151,7 +156,8 @@ def _joined(*columns: Any) -> Any:
     return pa.chunked_array([chunk for column in columns for chunk in getattr(column, "chunks", [column])])
 
 
-def _sheet(name: str, table: Table, spec: Spec, notes: list[Note]) -> Sheet:
+def sheet_of(name: str, table: Table, spec: Spec, notes: list[Note]) -> Sheet:
+    """One part, with tidy names for its columns."""
     cells = table.cells
     n_rows, n_columns = cells.shape
     check_size(name, rows=n_rows, columns=n_columns, values=n_rows * n_columns)

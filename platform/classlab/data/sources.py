@@ -3,22 +3,28 @@
 import lzma
 import zipfile
 import zlib
-from contextlib import suppress
+from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from xml.etree.ElementTree import ParseError
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from classlab import registry
 from classlab.contract.reader import Cases, Reader, Source, Table, check_size
 from classlab.data.public import locate
+from classlab.data.reading import Reading
 from classlab.data.spec import Spec
+from classlab.data.zipped import archive_of, unpacked
 from classlab.errors import UserError, unknown
 
 Parts = list[tuple[str, Table | Cases]]
 """The training part and any test part, each with what messages call it."""
-_DAMAGE = (OSError, ValueError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+_DAMAGE = (OSError, ValueError, EOFError, ParseError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
 
 def paths_of(spec: Spec) -> list[Path]:
@@ -28,23 +34,44 @@ def paths_of(spec: Spec) -> list[Path]:
     return [path for path in (spec.path, spec.test_path) if path]
 
 
-def read_parts(spec: Spec, paths: list[Path]) -> Parts:
-    """What the readers return."""
+def read_parts(spec: Spec, paths: list[Path], reading: Reading) -> Parts:
+    """What the readers return. A test part is asked for the training part's columns."""
     if paths:
-        return [(path.name, _read(spec, path)) for path in paths]
+        first = read_file(spec, paths[0], reading)
+        cells = first.cells if isinstance(first, Table) else None
+        like = (
+            {f.name: pa.types.is_dictionary(f.type) for f in cells.schema}
+            if isinstance(cells, pa.Table)
+            else {}
+        )
+        return [
+            (paths[0].name, first),
+            *((path.name, read_file(spec, path, reading, like)) for path in paths[1:]),
+        ]
     if spec.data is None and spec.X is None:
         return [(spec.name, _build(registry.find(str(spec.reader), "reader"), spec).generate())]
     return [(spec.name, _in_memory(spec))]
 
 
-def _read(spec: Spec, path: Path) -> Table | Cases:
-    source = Source(path, spec.encoding, spec.header, spec.sheet, spec.target)
+def read_file(
+    spec: Spec, path: Path, reading: Reading, like: Mapping[str, bool] | None = None
+) -> Table | Cases:
+    """One file or folder, which may be in a zip. `like` is as `Source.wanted`."""
+    target = None if spec.labels else spec.target
+    wanted = {name: name in reading.categories for name in reading.columns} | dict(like or {})
+    wanted |= dict.fromkeys(filter(None, (target, *spec.categorical)), True)
     try:
-        if not path.exists():
-            raise _no_such_file(path)
-        check_size(path.name, bytes=path.stat().st_size)
-        entry = registry.find(spec.reader, "reader") if spec.reader else _surest(source)
-        return _build(entry, spec).read(source)
+        with _on_disk(path) as local:
+            if not local.exists():
+                raise _no_such_file(path)
+            check_size(path.name, bytes=local.stat().st_size)
+            source = Source(local, spec.encoding, spec.header, spec.sheet, target, spec.missing, wanted)
+            entry = registry.find(spec.reader, "reader") if spec.reader else _surest(source)
+            if entry.name == "folder" and (spec.labels or not reading.is_training):
+                spec = replace(spec, options={**spec.options, "is_strict": bool(spec.pattern)})
+            elif "pattern" in spec.options and not (local.is_dir() or reading.is_training):
+                spec = replace(spec, options={})  # The model's pattern is for folders.
+            return _build(entry, spec).read(source)
     except UserError:
         raise
     except _DAMAGE as error:
@@ -59,11 +86,25 @@ def _no_such_file(path: Path) -> UserError:
     return UserError(f"There is no data file {path}. Check the path.")
 
 
-def _surest(source: Source) -> registry.Entry:
-    confidences = {}
+def _readers() -> dict[str, Any]:
+    readers = {}
     for entry in registry.entries("reader"):
         with suppress(UserError):  # A reader that cannot be imported harms no other.
-            confidences[entry.name] = entry.load().confidence(source)
+            readers[entry.name] = entry.load()
+    return readers
+
+
+def _on_disk(path: Path) -> AbstractContextManager[Path]:
+    """A zip is unpacked, unless a plugin reads zips itself."""
+    if archive_of(path):
+        suffixes = {suffix for reader in _readers().values() for suffix in reader.suffixes}
+        if Source(path).suffix != ".zip" or ".zip" not in suffixes:
+            return unpacked(path, suffixes)
+    return nullcontext(path)
+
+
+def _surest(source: Source) -> registry.Entry:
+    confidences = {name: reader.confidence(source) for name, reader in _readers().items()}
     if not any(confidences.values()):
         raise UserError(
             f"No reader knows the format of {source.name}. Save it as CSV, xlsx, Parquet or .npz, "

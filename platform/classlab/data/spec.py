@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal, Self, get_args, get_origin
 
 from classlab.data.durations import Span, seconds, span
+from classlab.data.zipped import archive_of
 from classlab.errors import UserError, unknown
 from classlab.paths import user_path
 
@@ -19,6 +20,8 @@ class Spec:
     name: str
     path: Path | None = None
     test_path: Path | None = None
+    labels: Path | None = None
+    """A second file, whose columns are joined to the data on the cases' ids."""
     file: str | None = None
     """With `test_file`: a public file, by its place in a data folder. `url` is where to download it."""
     test_file: str | None = None
@@ -36,6 +39,7 @@ class Spec:
     sheet: str | None = None
     decimal: Literal[".", ","] | None = None
     columns: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
 
     target: str | None = None
     group: str | None = None
@@ -74,7 +78,7 @@ class Spec:
             except TypeError as error:
                 raise UserError(f"dataset.{name}.{key} must be {error}, not {value!r}.") from None
         if pattern := values.get("pattern"):
-            if not values.get("path", Path()).is_dir() and values["path"].exists():
+            if values.get("path", Path()).is_file() and not archive_of(values["path"]):
                 raise UserError(
                     f"--pattern reads the paths in a folder, and {values['path'].name} is a file."
                 )

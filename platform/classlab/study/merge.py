@@ -14,7 +14,7 @@ Config = dict[str, Any]
 SETTINGS = ("name", "seed", "metric", "positive", "inner_folds", "trials", "timeout", "budget", "claims")
 # How many levels below each key merge. Deeper values, such as a step's parameters, are replaced whole.
 _MERGED_LEVELS = {"dataset": 2, "method": 3, "protocol": 1, "sweep": 1, "decision": 1, "mlflow": 2}
-_PATH_KEYS = ("path", "test_path")
+_PATH_KEYS = ("path", "test_path", "labels")
 
 
 def check_key(key: str, where: str) -> None:

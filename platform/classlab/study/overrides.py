@@ -14,7 +14,8 @@ MOST_COMBINATIONS = 10_000
 _SHAPE = re.compile(r"(?P<prefix>\+{0,2}|~)(?P<key>[^=+~][^=]*)(=(?P<value>.*))?", re.DOTALL)
 _WORD = re.compile(r"(?!(null|true|false|inf|nan)$)[a-z]\w*", re.IGNORECASE)
 _TEXT_KEY = re.compile(
-    r"name|positive|mlflow\.(experiment|tags\..+)|dataset\..+\.(path|test_path|target|group|case|time|sheet)"
+    r"name|positive|mlflow\.(experiment|tags\..+)"
+    r"|dataset\..+\.(path|test_path|labels|target|group|case|time|sheet)"
 )
 _INSTEAD_OF_HYDRA = {
     "hydra.run": "--out DIR and name=NAME",

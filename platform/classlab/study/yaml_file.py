@@ -15,6 +15,7 @@ MOST_DEPTH = 32
 # Under `dataset`, these name files and columns: `010`, `1.10` and `true` are text there.
 _TEXT_KEYS = frozenset(
     {"path", "test_path", "target", "group", "drop", "keep", "case", "time", "order", "sheet"}
+    | {"labels", "missing"}
 )
 _TAG = "tag:yaml.org,2002:"
 

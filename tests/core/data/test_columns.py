@@ -55,7 +55,7 @@ def test_other_columns_settle_what_a_mark_means(read):
     assert data.X.tolist() == [[1.234, 0.5, 1200], [2.5, 1.25, 950]]
 
 
-@pytest.mark.parametrize("stray", ["4.7cm", "about 5", "4,7", "<0.1", "12%", "1.2.3", "unknown"])
+@pytest.mark.parametrize("stray", ["4.7cm", "about 5", "4,7", "<0", "ND", "12%", "1.2.3", "unknown"])
 @pytest.mark.parametrize("n", [9, 700])
 def test_stray_text_among_numbers_is_refused_with_its_line(read_column, stray, n):
     with pytest.raises(UserError, match=rf"line {n + 2}: .* column 'x'"):
@@ -72,7 +72,7 @@ def test_mixed_units_are_refused(read_column):
     [["red", "blue", "None"], ["1", "2", "3+"], ["1st", "2nd", "3rd"], ["2WD", "4WD"], ["0-9", "10-19"]],
 )
 def test_categories(read_column, cells):
-    column = read_column([*cells * 4, "", "NA"]).X["x"]
+    column = read_column([*cells * 4, "", "N/A"]).X["x"]
     assert list(column.cat.categories) == sorted(cells)
     assert list(column[:-2]) == cells * 4
     assert column[-2:].isna().all()
