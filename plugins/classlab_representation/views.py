@@ -1,6 +1,7 @@
 """Where the polar maps put the test cases: points on the circle and on the sphere."""
 
 from collections.abc import Mapping
+from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
 
 _N_FEATURES = 3
 _MOST_CASES = 400
-_LONGEST_NAME = 16
+_LONGEST_LINE = 22
 # Okabe and Ito's colours. Classes beyond them are grey.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
 _ELEVATION = np.radians(20)
@@ -40,7 +41,7 @@ class _PolarView(View):
         order = np.argsort(-sizes, kind="stable")
         return {
             "parameters": scene.step.get_params(),
-            "features": (features + 1).tolist(),
+            "features": [scene.columns[j] if scene.columns else j + 1 for j in features.tolist()],
             "values": X[rows][:, features].T.round(4).tolist(),
             "classes": [str(label) for label in labels[order[: len(_COLOURS)]]],
             "places": order.argsort()[codes[rows]].tolist(),
@@ -50,7 +51,7 @@ class _PolarView(View):
         """A panel for each feature. The grey curve is the image of [0, 1]."""
         parameters, classes = collected["parameters"], collected["classes"]
         places = np.minimum(collected["places"], len(classes))
-        names = [name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…" for name in classes]
+        names = [fill(name, _LONGEST_LINE) for name in classes]
         curve = self._points(np.linspace(0, 1, 200), parameters)
         figure.set_figheight(2.9)
         panels = figure.subplots(1, len(collected["features"]), squeeze=False)[0]
@@ -70,7 +71,8 @@ class _PolarView(View):
                     zorder=3 + is_named,
                     label=name,
                 )
-            axes.set(title=f"feature {feature}", aspect="equal", xlim=(-1.4, 1.4), ylim=(-1.4, 1.4))
+            title = fill(feature, 28) if isinstance(feature, str) else f"feature {feature}"
+            axes.set(title=title, aspect="equal", xlim=(-1.4, 1.4), ylim=(-1.4, 1.4))
             axes.set_axis_off()
         handles = panels[0].lines[2:]
         labels = [str(handle.get_label()) for handle in handles]  # Given, or a leading _ would hide one.

@@ -46,8 +46,8 @@ def test_the_ui_rebuilds_a_missing_store_and_its_link_leads_to_scores_runs_and_t
     page.get_by_role("tab", name="Artifacts").click()
     page.get_by_text("report.html").first.click()
     report = page.frame_locator("iframe")
-    report.get_by_role("link", name="Mistakes").click()
-    expect(report.get_by_role("heading", name="Mistakes", exact=True)).to_be_in_viewport()
+    report.get_by_role("link", name="How it errs").click()
+    expect(report.get_by_role("heading", name="How it errs", exact=True)).to_be_in_viewport()
 
     page.goto(said[1])
     expect(page.get_by_text("scrc alpha=0.5")).to_be_visible(timeout=60_000)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from classlab.analysis import wording
 from classlab.analysis.comparison import Comparison
+from classlab.analysis.rates import RATES, rates_by_part
 from classlab.analysis.results import TIMES, Result
 from classlab.metrics import METRICS
 from classlab.store.stored import StoredStudy
@@ -26,7 +27,16 @@ def summary(study: StoredStudy, comparisons: Sequence[Comparison]) -> pd.DataFra
     return frame.assign(
         **{key: _settings([extra.get(key, ...) for extra in extras]) for key in keys},
         **{name: [result.means.get(name, math.nan) for _, result in pairs] for name in _LAST},
+        **pd.DataFrame([_rates(*pair) for pair in pairs]),
     )
+
+
+def _rates(comparison: Comparison, result: Result) -> dict[str, float]:
+    design = comparison.design
+    unknown = dict.fromkeys(RATES if len(design.data.classes) == 2 else (), math.nan)
+    return unknown | {
+        name: values[0] for name, values in rates_by_part(design, result, 0 * design.cases).items()
+    }
 
 
 def scores(comparisons: Sequence[Comparison]) -> pd.DataFrame:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from classlab.analysis import wording
+from classlab.analysis import rates, wording
 from classlab.analysis.claims import FAILS, HOLDS, UNDECIDED, Judgement
 from classlab.analysis.comparison import Comparison, by_dataset
 from classlab.analysis.inference import ROUNDING
@@ -33,6 +33,7 @@ def verdict(
         else:
             sentences += [
                 *(_in_full if len(groups) == 1 else _in_brief)(group),
+                *rates.remark(group[-1]),
                 *_safeguard(study, group[-1]),
             ]
     if len(groups) > _MOST_DATASETS:

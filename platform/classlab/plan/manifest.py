@@ -65,6 +65,7 @@ def _recipes(planned: DatasetPlan, plan: Plan) -> dict[str, Any]:
     protocol = plan.study.protocol
     return {
         "tuning": vars(planned.workload.tuning),
+        "is_default_suite": "method" not in plan.study.config,
         "in_time": protocol and protocol.in_time,
         "methods": {name: stored_recipe(recipe) for name, recipe in planned.shown.items()},
         "windows": {name: recipe.window for name, recipe in planned.shown.items() if recipe.window},

@@ -95,6 +95,8 @@ class StoredStudy:
     """For each data set, all that `fit` needs to make its methods again. Format 1 has none."""
     explanations: Mapping[tuple[str, str], Explanation] = field(default_factory=dict)
     """By data set and method. They are read for publishing alone."""
+    learning: Mapping[str, Sequence[Block]] = field(default_factory=dict)
+    """For a data set: one method on ever more of its training cases. These too are read for publishing."""
 
     def tuning(self, dataset: str) -> Tuning:
         """The metric, the positive class and the decision that a data set was scored with."""

@@ -8,7 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from classlab.analysis import Analysis, Verdict
+from classlab.analysis import Analysis, Verdict, cases
+from classlab.errors import UserError, unknown
 from classlab.store.stored import StoredStudy
 
 
@@ -30,6 +31,23 @@ class Results:
     def scores(self) -> pd.DataFrame:
         """As `scores.csv`."""
         return self.analysis.scores
+
+    @cached_property
+    def groups(self) -> pd.DataFrame:
+        """As `groups.csv`; empty where the data has no groups."""
+        return cases.groups(self.analysis.leading)
+
+    def probabilities(self, dataset: str | None = None, method: str | None = None) -> pd.DataFrame:
+        """As `probabilities/DATASET.csv`, or one method's rows of it. One data set needs no name."""
+        names = list(self.study.datasets)
+        if dataset is None and len(names) > 1:
+            raise UserError(f"{self.study.name} has several data sets. Name one: {', '.join(names)}.")
+        comparisons = [c for c in self.analysis.comparisons if dataset in (None, c.dataset)]
+        if not comparisons:
+            raise unknown("data set", dataset, names, self.study.name)
+        if method is not None and method not in comparisons[0].results:
+            raise unknown("method", method, comparisons[0].results, self.study.name)
+        return cases.probabilities(comparisons, method)
 
     @property
     def verdicts(self) -> list[Verdict]:

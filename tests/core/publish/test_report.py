@@ -3,10 +3,13 @@ import io
 
 import numpy as np
 import pytest
+from playwright.sync_api import expect
 from rich.console import Console
+from scipy.special import softmax
 
 from classlab.analysis import analyse
 from classlab.publish import console, files, report
+from classlab.publish.report import views
 from classlab.store.stored import StoredMethod
 
 AWKWARD = ("<script>alert(1)</script>", "=1+1", "50%_a&b", "$x$", "葉", "[red]\x1b[2J", "-1")
@@ -120,3 +123,62 @@ def test_the_page_keeps_its_shape_at_the_extremes(made, rng, tmp_path, page, cap
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     assert page.evaluate("document.documentElement.scrollHeight") < 8000
     assert (page.errors, caplog.messages) == ([], [])
+
+
+@pytest.mark.parametrize("n_classes", [2, 30])
+def test_a_narrow_window_opens_each_section_keeps_the_names_and_enlarges_figures(
+    made, rng, tmp_path, page, caplog, n_classes
+):
+    labels = [
+        f"Isolate of the eastern ward, strain {n} of the long and careful survey" for n in range(n_classes)
+    ]
+    data = made.data(300, labels, ids=np.array([f"P-{n}" for n in range(300)]))
+
+    def block(fraction):
+        tests = made.holdout(rng, 300, 3, fraction)
+        scores = softmax(
+            rng.normal(size=(300, n_classes)) + 3 * fraction * np.eye(n_classes)[data.codes], axis=1
+        )
+        fits = made.fits(scores.argmax(axis=1), tests, scores, probabilistic=True)
+        return made.block(tests, {"only": fits}, train_fraction=fraction)
+
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto((published(made.study(data, block(0.4), block(0.8)), tmp_path) / "report.html").as_uri())
+    titles = page.locator("nav a").all_inner_texts()
+    assert titles[:5] == [
+        "The answer",
+        "Can I trust it?",
+        "How it errs",
+        "What matters",
+        "Would more data help?",
+    ]
+    for title in titles:
+        page.get_by_role("link", name=title).click()
+        expect(page.get_by_role("heading", name=title, exact=True)).to_be_in_viewport()
+    assert "from 120 to 240 training cases" in page.locator("#learning").inner_text()
+    assert "We assessed 1 method" in page.locator("#paper").inner_text()
+    assert page.locator("[data-name=cases] td").first.inner_text().startswith("P-")
+    assert len(set(page.locator(".true span").all_inner_texts())) == n_classes
+    assert "significan" not in page.locator("main").inner_text()
+
+    page.locator("[data-name=all] .scroll").evaluate("box => { box.scrollIntoView(); box.scrollLeft = 999 }")
+    expect(page.locator("[data-name=all] td").first).to_be_in_viewport(ratio=0.9)
+    curves = page.locator("#mistakes img")
+    curves.click()
+    assert curves.bounding_box()["width"] > 1000
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    assert (page.errors, caplog.messages) == ([], [])
+
+
+@pytest.mark.parametrize(("is_default_suite", "shown"), [(True, ["good"]), (False, ["good", "poor"])])
+def test_a_view_is_shown_for_the_best_methods_and_those_asked_for(made, rng, is_default_suite, shown):
+    data, tests, seen = made.data(), made.holdout(rng), {"euler.circle": {}}
+    methods = {
+        m: made.fits(made.guesses(rng, data, p), tests, views=seen) for m, p in (("good", 1), ("poor", 0.4))
+    }
+    recipe = {
+        "tuning": {"metric": "accuracy", "inner_folds": 2, "trials": 1},
+        "is_default_suite": is_default_suite,
+    }
+    study = made.study(data, made.block(tests, methods), recipes={"plants": recipe})
+    assert [drawing.name.split("-")[-1] for drawing in views.drawings(study, analyse(study))] == shown

@@ -27,7 +27,7 @@ from classlab.store.stored import StoredStudy
 WIDTH = 7.0
 """Inches: the text width of a two-column paper."""
 DPI = 200
-MOST_PANELS = 12
+MOST_PANELS, MOST_METHODS = 12, 21
 INK, FAINT = "#222222", "#e3e3e3"
 _FONT = "DejaVu Sans"
 _STYLE = {

@@ -1,4 +1,4 @@
-"""The figures that compare methods: scores, training fractions, ranks and times."""
+"""The figures that compare methods: scores, ranks and times."""
 
 import math
 from collections import defaultdict
@@ -10,14 +10,15 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullLocator
 
 from classlab.analysis import Analysis, wording
-from classlab.analysis.comparison import Comparison, by_dataset
+from classlab.analysis.comparison import Comparison
+from classlab.analysis.mistakes import is_beaten_guess
 from classlab.analysis.ranking import Ranking
 from classlab.publish.report import canvas
-from classlab.publish.report.canvas import INK, MOST_PANELS, Drawing, label, scaled
+from classlab.publish.report.canvas import INK, MOST_METHODS, MOST_PANELS, Drawing, label, scaled
 from classlab.publish.report.palette import Look, Palette
 from classlab.publish.tables import in_order
 
-_MOST_METHODS = 21
+_MOST_NAMED = 4
 
 
 def drawings(analysis: Analysis, palette: Palette) -> Iterator[Drawing]:
@@ -26,14 +27,11 @@ def drawings(analysis: Analysis, palette: Palette) -> Iterator[Drawing]:
     if not leading:
         return
     scored = wording.METRIC_NAMES[leading[0].metric]
-    groups = by_dataset([comparison for comparison in analysis.comparisons if comparison.ranked]).values()
-    cut = f" Only the best {_MOST_METHODS} methods are drawn." * (len(in_order(leading)) > _MOST_METHODS)
-    if curves := [group for group in groups if len(group) > 1][:MOST_PANELS]:
-        caption = f"Mean {scored} against the share of the cases that was trained on.{cut}"
-        yield Drawing("training-fraction", "results", caption, partial(_fractions, curves, palette))
-    elif not _is_large_sweep(leading, palette):
-        caption = f"Mean {scored} with its 95% interval. Hollow marks are significantly worse than the best."
-        yield Drawing("scores", "results", caption + cut, partial(_scores, leading, palette))
+    cut = f" Only the best {MOST_METHODS} methods are drawn." * (len(in_order(leading)) > MOST_METHODS)
+    if len(analysis.leading) == len(analysis.comparisons) and not _is_large_sweep(leading, palette):
+        hollow = " Hollow marks are significantly worse than the best." * (len(_best(leading)) > 1)
+        caption = f"Mean {scored} with its 95% interval.{hollow}{cut}"
+        yield Drawing("scores", "results", caption, partial(_scores, leading, palette))
     if ranking := analysis.ranking:
         caption = (
             f"Mean ranks over {ranking.n_datasets} data sets. A bar joins methods that Wilcoxon's test, "
@@ -48,12 +46,16 @@ def drawings(analysis: Analysis, palette: Palette) -> Iterator[Drawing]:
 def _is_large_sweep(comparisons: Sequence[Comparison], palette: Palette) -> bool:
     """Its curves and heat maps show more than a list of its best combinations would."""
     methods = in_order(comparisons)
-    return len(methods) > _MOST_METHODS and len({palette[method] for method in methods}) < len(methods)
+    return len(methods) > MOST_METHODS and len({palette[method] for method in methods}) < len(methods)
 
 
 def _best(comparisons: Sequence[Comparison]) -> list[str]:
-    scored = [method for method in in_order(comparisons) if any(method in c.scores for c in comparisons)]
-    return scored[:_MOST_METHODS]
+    scored = [
+        method
+        for method in in_order(comparisons)
+        if any(method in c.scores and not is_beaten_guess(c, method) for c in comparisons)
+    ]
+    return scored[:MOST_METHODS]
 
 
 def _scores(comparisons: Sequence[Comparison], palette: Palette, figure: Figure) -> None:
@@ -79,29 +81,14 @@ def _scores(comparisons: Sequence[Comparison], palette: Palette, figure: Figure)
     canvas.name_axes(figure, panels, wording.heading(metric), "")
 
 
-def _fractions(groups: Sequence[Sequence[Comparison]], palette: Palette, figure: Figure) -> None:
-    metric, methods = groups[0][0].metric, _best([comparison for group in groups for comparison in group])
-    panels = canvas.panels(figure, [group[0].dataset for group in groups], 3.0 if len(groups) == 1 else 2.5)
-    for axes, group in zip(panels, groups, strict=True):
-        fractions = [100 * comparison.train_fraction for comparison in group]
-        for method in reversed(methods):
-            scores = scaled(metric, (comparison.scores.get(method, math.nan) for comparison in group))
-            axes.plot(fractions, scores, **canvas.line_style(palette[method]), markersize=3.5, linewidth=1)
-        if len(fractions) <= 6:
-            axes.set_xticks(fractions, [f"{fraction:.3g}" for fraction in fractions])
-        axes.grid(axis="y")
-    canvas.name_axes(figure, panels, "training fraction (%)", wording.heading(metric))
-    canvas.legend(figure, (palette[method] for method in methods))
-
-
 def _seconds(comparison: Comparison) -> dict[str, float]:
     totals = {r.method: r.means["fit_seconds"] + r.means["predict_seconds"] for r in comparison.ranked}
-    return {method: seconds for method, seconds in totals.items() if seconds > 0}
+    return {m: seconds for m, seconds in totals.items() if seconds > 0 and not is_beaten_guess(comparison, m)}
 
 
 def _times(comparisons: Sequence[Comparison], palette: Palette, figure: Figure) -> None:
     metric = comparisons[0].metric
-    looks = list(dict.fromkeys(palette[method] for method in in_order(comparisons)))[:_MOST_METHODS]
+    looks = list(dict.fromkeys(palette[method] for method in in_order(comparisons)))[:MOST_METHODS]
     panels = canvas.panels(figure, [comparison.dataset for comparison in comparisons], 2.2)
     drawn: set[Look] = set()
     for axes, comparison in zip(panels, comparisons, strict=True):
@@ -113,10 +100,31 @@ def _times(comparisons: Sequence[Comparison], palette: Palette, figure: Figure) 
             axes.plot(*zip(*points[look], strict=True), look.marker, color=look.colour, markersize=size)
             drawn.add(look)
         _time_axis(axes, min(seconds.values()) / 1.7, max(seconds.values()) * 1.7, roomy=len(panels) == 1)
+        if len(points) < len(seconds) and len(panels) == 1:
+            _name_front(axes, comparison, seconds)
         axes.margins(y=0.1)
         axes.grid()
     canvas.name_axes(figure, panels, "time for one split", wording.heading(metric))
     canvas.legend(figure, (look for look in looks if look in drawn), linestyle="", markersize=6)
+
+
+def _name_front(axes: Axes, comparison: Comparison, seconds: dict[str, float]) -> None:
+    """The legend cannot tell a sweep's combinations apart, so name those that none beats on both counts."""
+    front: list[str] = []
+    for method in seconds:
+        if not front or seconds[method] < seconds[front[-1]]:
+            front.append(method)
+    named = front if len(front) <= _MOST_NAMED else [*front[: _MOST_NAMED - 1], front[-1]]
+    for place, method in enumerate(named):
+        axes.annotate(
+            label(method),
+            (seconds[method], *scaled(comparison.metric, [comparison.scores[method]])),
+            (1.02, 0.9 - 0.2 * place),
+            textcoords="axes fraction",
+            size=7.5,
+            va="center",
+            arrowprops={"arrowstyle": "-", "color": "#888888", "linewidth": 0.5, "relpos": (0, 0.5)},
+        )
 
 
 def _time_axis(axes: Axes, low: float, high: float, roomy: bool) -> None:
@@ -129,7 +137,7 @@ def _time_axis(axes: Axes, low: float, high: float, roomy: bool) -> None:
 
 def _ranks(ranking: Ranking, palette: Palette, figure: Figure) -> None:
     """Demšar's diagram: the better half of the methods is named on the left."""
-    methods = list(ranking.mean_ranks)[:_MOST_METHODS]
+    methods = list(ranking.mean_ranks)[:MOST_METHODS]
     ranks, cliques = [ranking.mean_ranks[method] for method in methods], ranking.cliques(methods)
     last = len(ranking.mean_ranks) if len(methods) == len(ranking.mean_ranks) else math.ceil(ranks[-1]) + 1
     n_left, first_name = math.ceil(len(methods) / 2), 0.9 + 0.45 * len(cliques)

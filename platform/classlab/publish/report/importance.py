@@ -15,7 +15,7 @@ from classlab.analysis.importance import frames, wording
 from classlab.analysis.wording import ABSENT
 from classlab.publish.report import canvas
 from classlab.publish.report.canvas import INK, Drawing
-from classlab.publish.report.palette import _look as look_at
+from classlab.publish.report.palette import look_at
 from classlab.publish.tables import Cell, Table, method_cell
 from classlab.publish.text import shortened
 from classlab.store.stored import Explanation, StoredStudy

@@ -10,6 +10,7 @@ import numpy as np
 
 from classlab.analysis import Analysis, wording
 from classlab.analysis.comparison import Comparison
+from classlab.analysis.mistakes import is_beaten_guess
 from classlab.analysis.results import Result
 from classlab.analysis.wording import ABSENT, counted
 from classlab.contract import Dataset
@@ -38,10 +39,11 @@ def everything(analysis: Analysis) -> Table:
     metric, pairs = comparisons[0].metric, sum(len(comparison.results) for comparison in comparisons)
     others = [name for name in _BESIDE if name != metric and any(name in r.means for _, r in shown)]
     several, fractions = len(analysis.leading) > 1, len(comparisons) > len(analysis.leading)
+    has_rivals = pairs > len(comparisons)
     ends = [
         end
         for comparison, result in shown
-        if metric in result.means
+        if metric in result.means and not is_beaten_guess(comparison, result.method)
         for end in (*result.intervals[metric], comparison.scores[result.method])
         if not math.isnan(end)
     ]
@@ -53,7 +55,7 @@ def everything(analysis: Analysis) -> Table:
             *[Cell(wording.fraction(comparison.train_fraction), order=comparison.train_fraction)] * fractions,
             tables.score_cell(comparison, result.method, metric),
             _bar(result, metric, *scale),
-            _p_cell(comparison, result.method),
+            *[_p_cell(comparison, result.method)] * has_rivals,
             *(tables.score_cell(comparison, result.method, other) for other in others),
             tables.time_cell(result, "fit_seconds"),
             tables.time_cell(result, "predict_seconds"),
@@ -66,7 +68,7 @@ def everything(analysis: Analysis) -> Table:
         *["trained on"] * fractions,
         wording.heading(metric),
         "95% interval",
-        "p against the best",
+        *["p against the best"] * has_rivals,
         *map(wording.heading, others),
         "fit",
         "predict",
@@ -78,7 +80,12 @@ def everything(analysis: Analysis) -> Table:
 
 def _bar(result: Result, metric: str, start: float, end: float) -> Cell:
     cell = tables.interval_cell(result, metric)
-    if cell.order is None or start == end:
+    if (
+        cell.order is None
+        or start == end
+        or min(result.intervals[metric]) < start
+        or max(result.intervals[metric]) > end
+    ):
         return cell
     low, high, mean = ((x - start) / (end - start) for x in (*result.intervals[metric], result.means[metric]))
     return replace(cell, span=(low, mean, high), method=result.method)
@@ -133,9 +140,17 @@ def weights(analysis: Analysis) -> list[Table]:
 
 
 def _amount(value: float | None) -> Cell:
-    if value is None:
-        return Cell(ABSENT)
-    return Cell(f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}", order=value)
+    return Cell(ABSENT) if value is None else Cell(amount(value), order=value)
+
+
+def amount(value: float) -> str:
+    """To three figures, or in whole numbers."""
+    return f"{value:,.0f}" if 100 <= abs(value) < 1e9 else f"{value:.3g}"
+
+
+def n_fits(study: StoredStudy) -> int:
+    """One for each method on each split."""
+    return sum(len(block.splits) * len(block.rows) for block in study.blocks)
 
 
 def tuned(analysis: Analysis) -> Table:
@@ -151,7 +166,7 @@ def tuned(analysis: Analysis) -> Table:
         for comparison, result in _shown(analysis.leading)
         for key, values in result.tuned.items()
     ]
-    header = ["data set", "method", "parameter", "values chosen (splits)", "at the grid's edge"]
+    header = ["data set", "method", "parameter", "values chosen (splits)", "won outright at the grid's end"]
     return Table("tuned", "Values chosen inside each training split", header, rows, n_words=5)
 
 
@@ -166,7 +181,9 @@ def _choices(values: Sequence[Any]) -> str:
 
 def _edges(result: Result, key: str) -> Cell:
     ends = {end: count for (name, end), count in result.edges.items() if name == key}
-    text = ", ".join(f"{end} on {counted(count, 'split')}" for end, count in ends.items())
+    text = ", ".join(
+        f"the {end} value beat all others on {counted(count, 'split')}" for end, count in ends.items()
+    )
     return Cell(text or ABSENT, order=sum(ends.values()))
 
 

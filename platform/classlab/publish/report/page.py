@@ -5,25 +5,27 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import jinja2
 
-from classlab.analysis import Analysis, sentences, wording
+from classlab.analysis import sentences, wording
 from classlab.publish import tables
-from classlab.publish.report import listings, mistakes
+from classlab.publish.report import learning, listings, mistakes, paper
 from classlab.publish.report.canvas import Picture
 from classlab.publish.report.palette import Palette
 from classlab.store.stored import StoredStudy
 
 
-def render(
+def write(
+    template: str,
     study: StoredStudy,
-    analysis: Analysis,
     palette: Palette,
-    errors: Sequence[mistakes.Mistakes],
     pictures: Sequence[Picture],
-) -> str:
-    """The whole page. Every value is escaped, so users' text stays text."""
+    folder: Path,
+    **content: Any,
+) -> None:
+    """Every value is escaped, so users' text stays text."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         autoescape=True,
@@ -38,17 +40,18 @@ def render(
     by_section = defaultdict(list)
     for picture in pictures:
         by_section[picture.section].append(picture)
-    return environment.get_template("page.html").render(
+    html = environment.get_template(template).render(
         study=study,
-        analysis=analysis,
-        errors=errors,
         pictures=by_section,
-        n_fits=sum(len(block.tests) * len(block.rows) for block in study.blocks),
         across_datasets=sentences.across_datasets,
         tables=tables,
+        learning=learning,
         listings=listings,
         mistakes=mistakes,
+        paper=paper,
+        **content,
     )
+    (folder / "report.html").write_text(html, encoding="utf-8")
 
 
 def _data_url(png: Path) -> str:

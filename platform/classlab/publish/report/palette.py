@@ -34,13 +34,14 @@ class Palette:
         """Looks are dealt in the order of the study's methods."""
         few = len(study.methods) <= len(_COLOURS)
         labels = {name: name if few else method.family for name, method in study.methods.items()}
-        looks = {label: _look(label, place) for place, label in enumerate(dict.fromkeys(labels.values()))}
+        looks = {label: look_at(label, place) for place, label in enumerate(dict.fromkeys(labels.values()))}
         return cls({name: looks[label] for name, label in labels.items()})
 
     def __getitem__(self, method: str) -> Look:
         return self.looks[method]
 
 
-def _look(label: str, place: int) -> Look:
+def look_at(label: str, place: int) -> Look:
+    """The look of whatever comes at this place in a legend."""
     lap, colour = divmod(place, len(_COLOURS))
     return Look(label, _COLOURS[colour], *_SHAPES[place % len(_SHAPES)], _DASHES[lap % len(_DASHES)])

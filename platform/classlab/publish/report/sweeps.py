@@ -10,7 +10,9 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.collections import QuadMesh
 from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
 from matplotlib.ticker import NullLocator
 
 from classlab.analysis import Analysis, wording
@@ -25,6 +27,7 @@ from classlab.store.stored import StoredStudy
 
 _MOST_FIGURES = 3
 """Of each kind."""
+_SMALLEST_TYPE = 4.5
 
 
 @dataclass(frozen=True)
@@ -73,7 +76,7 @@ def drawings(study: StoredStudy, analysis: Analysis, palette: Palette) -> Iterat
     for sweep in [sweep for sweep in sweeps if len(sweep.keys) > 1][:_MOST_FIGURES]:
         x, y, *others = sweep.keys
         rest = f", at the best {wording.listed(others)}" * bool(others)
-        caption = f"{scored} of {sweep.family} by {x} and {y}{rest}. The star is the best."
+        caption = f"{scored} of {sweep.family} by {x} and {y}{rest}. The best is framed."
         yield Drawing(f"heat-map-{sweep.family}", "sweep", caption, partial(_heat_map, sweep, comparisons))
 
 
@@ -147,8 +150,23 @@ def _heat_map(sweep: _Sweep, comparisons: Sequence[Comparison], figure: Figure) 
         grid = [scaled(metric, (best.get((column, row), math.nan) for column in columns)) for row in rows]
         mesh = axes.pcolormesh(grid, cmap="viridis" if METRICS[metric].sign > 0 else "viridis_r")
         column, row = next(iter(best))
-        axes.plot(columns.index(column) + 0.5, rows.index(row) + 0.5, "*", color=canvas.INK, markersize=9)
+        axes.add_patch(
+            Rectangle((columns.index(column), rows.index(row)), 1, 1, fill=False, lw=1.5, clip_on=False)
+        )
+        _write_cells(axes, mesh, grid, 1 if wording.in_percent(metric) else 3, len(panels) == 1)
         _name_places(axes.xaxis, sweep.values(x), 7 if len(panels) == 1 else 4, offset=0.5)
         _name_places(axes.yaxis, sweep.values(y), 10, offset=0.5)
         figure.colorbar(mesh, label=wording.heading(metric), pad=0.02)
     canvas.name_axes(figure, panels, label(x), label(y))
+
+
+def _write_cells(axes: Axes, mesh: QuadMesh, grid: list[list[float]], n_decimals: int, roomy: bool) -> None:
+    """Each cell's score, unless the type would be too small to read."""
+    values = np.array(grid)
+    size = min(8.0, (130 if roomy else 55) / values.shape[1], 130 / values.shape[0])
+    is_light = mesh.to_rgba(values)[..., 1] > 0.6
+    for row, column in np.argwhere(np.isfinite(values)) if size >= _SMALLEST_TYPE else ():
+        text, ink = f"{values[row, column]:.{n_decimals}f}", canvas.INK if is_light[row, column] else "white"
+        axes.text(
+            column + 0.5, row + 0.5, text, ha="center", va="center", color=ink, size=size, in_layout=False
+        )

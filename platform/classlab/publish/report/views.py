@@ -47,11 +47,17 @@ def _draw(view: View, collected: Mapping[str, Any], figure: Figure) -> None:
 
 
 def _subjects(study: StoredStudy, analysis: Analysis) -> dict[str, list[tuple[str, Result]]]:
-    """For each view: its best method on each data set, then its second best, and so on. One to a sweep."""
+    """For each view: its best method on each data set, then its second best, and so on. One to a sweep.
+
+    Of the default suite, only the best and those tied with it are shown.
+    """
     holders: dict[str, dict[str, dict[str, Result]]] = defaultdict(lambda: defaultdict(dict))
     for comparison in analysis.leading:
+        were_asked_for = not study.recipes.get(comparison.dataset, {}).get("is_default_suite")
         for result in comparison.ranked:
-            for name in result.views:
+            for name in (
+                result.views if were_asked_for or comparison.standing(result.method) != "worse" else ()
+            ):
                 holders[name][comparison.dataset].setdefault(study.methods[result.method].family, result)
     return {
         name: _in_turns([(dataset, r) for r in families.values()] for dataset, families in by_dataset.items())

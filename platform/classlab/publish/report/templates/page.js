@@ -30,6 +30,9 @@ function filterBy(input) {
 
 for (const heading of document.querySelectorAll("th")) heading.addEventListener("click", () => sortBy(heading));
 for (const input of document.querySelectorAll(".table input")) input.addEventListener("input", () => filterBy(input));
+for (const button of document.querySelectorAll("figure button")) {
+  button.addEventListener("click", () => button.setAttribute("aria-pressed", button.getAttribute("aria-pressed") !== "true"));
+}
 
 // MLflow shows the page in a sandboxed frame, where following even a link within it is refused.
 for (const link of document.querySelectorAll('a[href^="#"]')) {
