@@ -1,4 +1,4 @@
-"""What the transformers share: a table in single precision, which is thinned to suit the size of the data."""
+"""What the transformers share: a table of features, which is thinned to suit the size of the data."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from classlab.contract import Integers, Interval, Precomputed, Series, Shape, StrOptions, Transformer
-from classlab_series.layouts import Singles, lengths_of
+from classlab_series.layouts import lengths_of
 
 KERNELS = ("classlab_series.kernels",)
 SHARE = [Interval(Real, 0, 1, closed="right"), StrOptions({"auto"})]
@@ -69,7 +69,7 @@ class Features(Transformer):
 class _Known(Precomputed):
     """The features of equally long series, and the transformer that gave them."""
 
-    table: Singles
+    table: Any
     state: Mapping[str, Any]
 
     def __len__(self) -> int:

@@ -10,17 +10,16 @@ from scipy.ndimage import uniform_filter1d
 
 from classlab.contract import Facts, Floats, Integers, Interval, Series, Shape
 from classlab_series.features import FixedFeatures
-from classlab_series.layouts import Singles, differences, lengths_of
+from classlab_series.layouts import differences, lengths_of
 
 _VIEWS = ("values", "smoothed differences", "second differences", "spectrum")
 _BLOCK_ENTRIES = 2**16
 
 
-def views(X: Floats) -> list[Singles]:
+def views(X: Floats) -> list[Floats]:
     """Series (..., n_times) in each of the four ways that `_VIEWS` names."""
     slopes = np.asarray(differences(X))
-    doubles = X, uniform_filter1d(slopes, 5, mode="nearest"), differences(slopes), np.abs(rfft(X))
-    return [np.asarray(view, np.float32) for view in doubles]
+    return [X, uniform_filter1d(slopes, 5, mode="nearest"), np.asarray(differences(slopes)), np.abs(rfft(X))]
 
 
 def intervals(length: int, depth: int) -> dict[int, Integers]:
@@ -43,13 +42,13 @@ def levels(size: int, step: int) -> Floats:
     return np.linspace(0, 1, n_levels) if n_levels > 1 else np.array([0.5])
 
 
-def quantiles(view: Singles, starts: Integers, size: int, step: int) -> Singles:
+def quantiles(view: Floats, starts: Integers, size: int, step: int) -> Floats:
     """(n_cases, n_channels, n_intervals · n_levels). Every second quantile is less the interval's mean."""
     ordered = view.take(starts[:, None] + np.arange(size), axis=-1)
     ordered.sort()
     places = levels(size, step) * (size - 1)
     below = ordered.take(np.floor(places).astype(np.intp), axis=-1)
-    below += (ordered.take(np.ceil(places).astype(np.intp), axis=-1) - below) * (places % 1).astype("f4")
+    below += (ordered.take(np.ceil(places).astype(np.intp), axis=-1) - below) * (places % 1)
     if len(places) > 1:
         below[..., 1::2] -= np.einsum("...j->...", ordered)[..., None] / size
     return below.reshape(*view.shape[:2], -1)
@@ -106,8 +105,8 @@ class QuantFeatures(FixedFeatures):
         kept = np.random.default_rng(0).permutation(width)[: max(round(share * width), 1)]
         self.length_, self.kept_ = length, np.sort(kept)
 
-    def _transform(self, X: Series) -> Singles:
-        table, layout = np.empty((len(X), len(self.kept_) + 1), np.float32), self._intervals(self.length_)
+    def _transform(self, X: Series) -> Floats:
+        table, layout = np.empty((len(X), len(self.kept_) + 1)), self._intervals(self.length_)
         n_rows = 1 + _BLOCK_ENTRIES // (len(X[0]) * self.length_)
         for start in range(0, len(X), n_rows):
             block = stretched(X[start : start + n_rows], self.length_)

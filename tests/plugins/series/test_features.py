@@ -145,6 +145,12 @@ def test_quant_features_are_what_their_names_say():
     assert {"0: values 0 to 36, quantile 1 less the mean", "1: values 10 to 27, quantile 0.5"} <= set(names)
 
 
+def test_quant_sees_small_differences_in_a_level_far_from_zero():
+    y = np.arange(40) % 2
+    X = 1e9 + np.random.default_rng(0).normal(3 * y[:, None, None], 1, (40, 1, 20))
+    assert classlab.method("quant").fit(X[:20], y[:20]).score(X[20:], y[20:]) == 1
+
+
 def test_quant_stretches_a_series_and_keeps_its_length():
     ramps = [np.linspace(0, 1, length)[None] for length in (5, 20, 80)]
     table = QuantFeatures().fit_transform(ramps)
