@@ -8,4 +8,5 @@ inner_folds: 5  # of each training split, for tuning
 trials: 30      # Optuna's budget for {between: [low, high]}
 timeout: null   # seconds a fit
 budget: null    # seconds that the default suite is sized to
+published: null # a CSV file of others' scores, to rank beside the study's
 mlflow: {}      # experiment: its name or path, if not the study's; tags: {NAME: VALUE} for every run

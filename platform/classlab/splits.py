@@ -10,6 +10,8 @@ from classlab.errors import UserError
 from classlab.records import LeaveOut
 from classlab.study.protocol import Protocol
 
+OWN_SIZES = ("fixed", "resample")
+"""The protocols that start from the data's own split."""
 _MIXED = -1
 _MANY_CASES = 2000
 _TIMES_A_GAP = 50
@@ -145,7 +147,7 @@ class Splits:
 def splits_of(name: str, dataset: Dataset, protocol: Protocol, seed: int) -> list[Splits]:
     """One entry per training fraction. Repeat r is the same however many repeats there are."""
     splitter, kind = Splitter.of(dataset, protocol), protocol.kind
-    if splitter.count < 2 and kind != "fixed":
+    if splitter.count < 2 and kind not in OWN_SIZES:
         what = "in one group. Remove `group`" if splitter.order is None else "from one time. Remove `order`"
         raise UserError(f"{name} cannot be split: all its cases are {what}.")
     if protocol.folds > splitter.count:
@@ -163,8 +165,11 @@ def splits_of(name: str, dataset: Dataset, protocol: Protocol, seed: int) -> lis
             Splits(kind, share, _usable(name, [splitter.holdout(share, random, name) for random in draws()]))
             for share in protocol.train_fractions
         ]
-    if kind == "fixed":
-        splits = [_own_split(name, dataset)]
+    if kind in OWN_SIZES:
+        splits = [
+            _own_split(name, dataset, kind),
+            *(_resample(dataset, r) for r in range(1, protocol.repeats)),
+        ]
     elif protocol.folds:
         splits = [
             s for r, random in enumerate(draws()) for s in splitter.folds(protocol.folds, random, r > 0)
@@ -188,9 +193,9 @@ def _usable(name: str, splits: list[Split]) -> list[Split]:
     return splits
 
 
-def _own_split(name: str, dataset: Dataset) -> Split:
+def _own_split(name: str, dataset: Dataset, kind: str) -> Split:
     if dataset.n_train is None:
-        raise UserError(f"The protocol fixed needs a test part, and {name} has none. Add --test FILE.")
+        raise UserError(f"The protocol {kind} needs a test part, and {name} has none. Add --test FILE.")
     if dataset.groups is not None and not (dataset.safeguard and dataset.safeguard.grouped_by):
         shared = np.intersect1d(dataset.groups[: dataset.n_train], dataset.groups[dataset.n_train :])
         if len(shared):
@@ -199,6 +204,18 @@ def _own_split(name: str, dataset: Dataset) -> Split:
                 "would flatter every method. Move it to one part, or pool the two with protocol=cv."
             )
     return LeaveOut(np.arange(dataset.n_train, len(dataset.y)), len(dataset.y))
+
+
+def _resample(dataset: Dataset, number: int) -> Split:
+    """The rows that tsml-eval draws, so no seed, group or copy bears on them.
+
+    It shuffles the classes in turn with NumPy's legacy generator, in the order of their lower-case text.
+    """
+    random, tests = np.random.RandomState(number), []
+    for code in np.argsort(np.char.lower(dataset.classes.astype(str)), kind="stable"):
+        rows = np.flatnonzero(dataset.codes == code)
+        tests.append(random.permutation(rows)[np.count_nonzero(rows < (dataset.n_train or 0)) :])
+    return LeaveOut(np.sort(np.concatenate(tests)), len(dataset.y))
 
 
 class Units:

@@ -164,9 +164,8 @@ def _copies(draft: Draft, duplicates: str, notes: list[Note]) -> Integers | None
     if not together:
         notes.append(Note(f"{repeats}. They count as independent cases, {why}."))
         return None
-    notes.append(
-        Note(f"{repeats}. They count as copies, {why}, and stay on one side of each generated split.")
-    )
+    splits = "each generated split" + ", unless protocol=resample" * bool(draft.part.any())
+    notes.append(Note(f"{repeats}. They count as copies, {why}, and stay on one side of {splits}."))
     if leaked := int((draft.part > draft.part[firsts]).sum()):
         text = f"The test part repeats {counted(leaked, 'training case')}, which flatters a fixed split."
         notes.append(Note(text, "caution"))

@@ -15,6 +15,7 @@ import pandas as pd
 import pyarrow as pa
 
 from classlab import registry
+from classlab.archives import sets_in
 from classlab.contract.reader import Cases, Reader, Source, Table, check_size
 from classlab.data.public import locate
 from classlab.data.reading import Reading
@@ -31,6 +32,12 @@ def paths_of(spec: Spec) -> list[Path]:
     """The files or folders to read, the training part's first."""
     if spec.file:
         return locate([file for file in (spec.file, spec.test_file) if file], spec.url, spec.sha256)
+    if spec.path and not (spec.pattern or spec.reader) and (sets := sets_in(spec.path)):
+        train, test = (Path(part).name for part in next(iter(sets.values())).values())
+        raise UserError(
+            f"{spec.path} is an archive, which only --data or a study's `path` can name, written out in "
+            f"full. For one of its data sets, give {train}, with {test} as `test_path`."
+        )
     return [path for path in (spec.path, spec.test_path) if path]
 
 

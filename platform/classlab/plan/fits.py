@@ -1,8 +1,9 @@
 """The fits of a study, each under the key of all that bears on it."""
 
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 from classlab.digest import digest
 from classlab.execute.local import Work
@@ -88,6 +89,7 @@ class Plan:
     sources: Sources
     modules: frozenset[str]
     """The packages whose code the fits run."""
+    quoted: Mapping[str, Mapping[str, Mapping[str, Any]]] = field(default_factory=dict)
 
     @property
     def _all(self) -> list[DatasetPlan]:

@@ -42,7 +42,8 @@ def describe(plan: Plan) -> StoredStudy:
             "data": {planned.name: planned.fingerprint for planned in plan.datasets},
         },
         careless={p.name: _blocks(p.careless)[0] for p in plan.datasets if p.careless},
-        metric_is_automatic=plan.study.tuning.metric == AUTO,
+        metric_is_automatic=plan.study.tuning.metric == AUTO and not plan.quoted,
+        quoted=plan.quoted,
         recipes={planned.name: _recipes(planned, plan) for planned in plan.datasets},
     )
 

@@ -34,6 +34,8 @@ class Lineup:
     """In steps: that of a sweep's windows which this lineup is for."""
     members: dict[str, dict[str, Recipe]] = field(default_factory=dict)
     left_out: dict[str, str] = field(default_factory=dict)
+    refusals: dict[str, UserError] = field(default_factory=dict)
+    """Of the methods that the study names. The planner raises those that no other data set makes up for."""
     _built: dict[tuple[str, bool], Method] = field(default_factory=dict)
 
     @cached_property
@@ -42,11 +44,11 @@ class Lineup:
         return self.sized or Suite.of(self.kind, self.shape, self.library)
 
     def methods(self) -> dict[str, tuple[Recipe, Method]]:
-        """A method that the study names must be able to run. One of the default suite may be left out."""
+        """Those that can run here."""
         if self.reading.windows and self.window is None:
             return dict(pair for window in self.reading.windows for pair in self._at_window(window))
         if self.recipes:
-            return {name: (recipe, self.method(name, recipe)) for name, recipe in self.recipes.items()}
+            return self._those_that_run(list(self.recipes), are_named=True)
         self.left_out |= self.suite.left_out
         if not (methods := self._those_that_run(self.suite.names)):
             reasons = "; ".join(self.left_out.values())
@@ -77,13 +79,17 @@ class Lineup:
                 self.members[f"{name} window={window}"] = lineup.members[name]
             yield f"{name} window={window}", (at_window(recipe, self.reading, window), method)
 
-    def _those_that_run(self, names: list[str]) -> dict[str, tuple[Recipe, Method]]:
+    def _those_that_run(self, names: list[str], are_named: bool = False) -> dict[str, tuple[Recipe, Method]]:
         methods = {}
         for name in names:
             try:
-                methods[name] = (recipe := self.suite.recipe(name, self.library)), self.method(name, recipe)
+                recipe = self.recipes[name] if are_named else self.suite.recipe(name, self.library)
+                methods[name] = recipe, self.method(name, recipe)
             except UserError as error:
                 self.left_out[name] = str(error).rstrip(".")
+                if are_named:
+                    self.refusals[name] = error
+                    self.members.pop(name, None)
         return methods
 
     def _with_members(self, name: str, blend: Method) -> Method:

@@ -1,13 +1,15 @@
 """Study -> every fit that it needs, with all checks done and nothing fitted."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
 import numpy as np
 
 from classlab import data, metrics, registry
+from classlab.archives import held_back
 from classlab.contract import Dataset, Shape
 from classlab.data.reading import Reading
 from classlab.digest import digest
@@ -15,11 +17,12 @@ from classlab.errors import UserError
 from classlab.execute.machine import check_memory
 from classlab.fit.task import Workload, views_of
 from classlab.fit.training import inner_folds
+from classlab.plan import published
 from classlab.plan.budget import within
 from classlab.plan.fits import DatasetPlan, Plan
 from classlab.plan.methods import Lineup
 from classlab.sources import FITTING_CODE, Sources, package_of
-from classlab.splits import Splits, Splitter, default_protocol, splits_of
+from classlab.splits import OWN_SIZES, Splits, Splitter, default_protocol, splits_of
 from classlab.store.arrays import data_fingerprint
 from classlab.store.model_file import obstacle
 from classlab.study import chain, recordings
@@ -45,11 +48,36 @@ def plan(study: Study, load: Callable[..., Dataset] = _load, is_local: bool = Tr
     """Check the methods, read the data and make the splits. Memory is checked only for a local run."""
     for name, recipe in study.recipes.items():  # A mistake here need not wait for the data.
         chain.check_values(name, parse_method(name, recipe.steps))
+    figures = published.read(study.published)
     datasets = {name: load(name, entry) for name, entry in study.datasets.items()}
     planner = _Planner(study, datasets, is_local)
-    plans = [planner.dataset_plan(name, dataset) for name, dataset in datasets.items()]
-    notes, modules = list(dict.fromkeys(planner.notes)), frozenset(planner.modules)
-    return Plan(study, planner.tuning, plans, notes, planner.sources, modules)
+    if figures and study.tuning.metric == metrics.AUTO:
+        planner.tuning = replace(study.tuning, metric=published.metric_of(figures))
+    plans = [
+        planned for name, dataset in datasets.items() if (planned := planner.dataset_plan(name, dataset))
+    ]
+    for errors in planner.refusals.values():
+        if len(errors) == len(datasets):
+            raise errors[0]
+    splits = {planned.name: planned.splits[-1] for planned in plans}
+    quoted, notes = published.quoted(figures, planner.tuning.metric, splits) if study.published else ({}, [])
+    notes, modules = list(dict.fromkeys([*notes, *planner.notes])), frozenset(planner.modules)
+    return Plan(study, planner.tuning, plans, notes, planner.sources, modules, quoted)
+
+
+def _unheeded(name: str, dataset: Dataset, protocol: Protocol) -> Iterator[str]:
+    """What the data has that this protocol makes no use of."""
+    if dataset.n_train is None and dataset.files and (test := held_back(Path(dataset.files[0]))):
+        yield (
+            f"{test.name} lies beside the file of {name}, and was not used. To train on one and test on the "
+            "other, as published scores do, give it with --test."
+        )
+    is_dependent = dataset.groups is not None or dataset.order is not None
+    if protocol.kind == "resample" and protocol.repeats > 1 and is_dependent:
+        yield (
+            f"The resamples of {name} ignore its {'order in time' if dataset.groups is None else 'groups'}, "
+            "as the archives' do, which flatters every method. protocol=cv does not."
+        )
 
 
 class _Planner:
@@ -62,10 +90,12 @@ class _Planner:
         self.sources = Sources()
         self.modules = set(FITTING_CODE)
         self.suites: dict[str, Suite] = {}
+        self.refusals: dict[str, list[UserError]] = {}
         self.n_fits = 0
         self.nonce = uuid4().hex
 
-    def dataset_plan(self, name: str, dataset: Dataset) -> DatasetPlan:
+    def dataset_plan(self, name: str, dataset: Dataset) -> DatasetPlan | None:
+        """None if no method can take the data set."""
         protocol = self.study.protocol or default_protocol(dataset)
         self.suites[name] = Suite.of(dataset.kind, dataset.shape, self.study.library)
         if self.study.budget is not None:
@@ -77,9 +107,15 @@ class _Planner:
         splits = splits_of(name, dataset, protocol, self.study.seed)
         self._check_classes(name, dataset, protocol, splits)
         lineup = self._lineup(name, dataset, splits)
-        planned = self._planned(name, dataset, protocol, splits, lineup, lineup.methods())
-        self._count(len(planned.shown) * sum(len(block.splits) for block in splits), is_counted=True)
+        methods = lineup.methods()
         self.notes += [f"{key} was left out for {name}: {why}." for key, why in lineup.left_out.items()]
+        for key, error in lineup.refusals.items():
+            self.refusals.setdefault(key, []).append(error)
+        if not methods:
+            return None
+        self.notes += _unheeded(name, dataset, protocol)
+        planned = self._planned(name, dataset, protocol, splits, lineup, methods)
+        self._count(len(planned.shown) * sum(len(block.splits) for block in splits), is_counted=True)
         self.notes += recordings.notes_on(name, planned.workload.methods)
         for key, method in planned.workload.methods.items():
             key = key.rpartition(" > ")[2]
@@ -93,9 +129,9 @@ class _Planner:
         if (safeguard := planned.workload.dataset.safeguard) is None:
             return None
         name, dataset = planned.name, safeguard.careless
-        if protocol.kind != "fixed":
-            protocol = replace(default_protocol(replace(dataset, n_train=None)), repeats=1)
-        splits = splits_of(name, dataset, protocol, self.study.seed)
+        if protocol.kind not in OWN_SIZES:
+            protocol = default_protocol(replace(dataset, n_train=None))
+        splits = splits_of(name, dataset, replace(protocol, repeats=1), self.study.seed)
         lineup, methods = self._lineup(name, dataset, splits), dict[str, tuple[Recipe, Method]]()
         for key, recipe in planned.shown.items():
             if len(methods) < _MOST_CARELESS_METHODS and not planned.workload.methods[key].is_blend:

@@ -93,6 +93,8 @@ class StoredStudy:
     metric_is_automatic: bool = False
     recipes: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """For each data set, all that `fit` needs to make its methods again. Format 1 has none."""
+    quoted: Mapping[str, Mapping[str, Mapping[str, Any]]] = field(default_factory=dict)
+    """Others' figures, by method and data set: `score`, `sd` over resamples or None, and their `rounding`."""
     explanations: Mapping[tuple[str, str], Explanation] = field(default_factory=dict)
     """By data set and method. They are read for publishing alone."""
     learning: Mapping[str, Sequence[Block]] = field(default_factory=dict)

@@ -20,7 +20,7 @@ from classlab.store.datasets import add_dataset, read_dataset
 from classlab.store.fits import read_fits
 from classlab.store.stored import Block, Row, StoredMethod, StoredStudy
 
-_PLAIN = ("metric", "seed", "claims", "notes", "config", "metric_is_automatic", "recipes")
+_PLAIN = ("metric", "seed", "claims", "notes", "config", "metric_is_automatic", "recipes", "quoted")
 
 
 def add_study(connection: sqlite3.Connection, out: Path, study: StoredStudy) -> int:

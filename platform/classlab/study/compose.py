@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
+from classlab.archives import sets_in
 from classlab.errors import UserError
 from classlab.paths import user_path
 from classlab.study.library import GROUPS, Library, shipped_folder
@@ -64,7 +65,8 @@ def compose(request: Request, overrides: Sequence[Override], library: Library) -
     config = _with_includes(config, includes, chosen, replace(library, folders=(*library.folders, folder)))
     config = _selected(config, own_selections, library)
     config = _selected(merged(config, own, where, folder), selections, library)
-    config = _with_data(config, request.data, selections)
+    archives: dict[str, str] = {}
+    config = _with_archives(_with_data(config, request.data, selections), archives)
 
     changes = [override for override in overrides if override not in selections]
     if not config.get("dataset") and not any(map(_defines_dataset, changes)):
@@ -75,8 +77,10 @@ def compose(request: Request, overrides: Sequence[Override], library: Library) -
         config["sweep"] = {key: v for key, v in config.get("sweep", {}).items() if key != change.key}
         is_removal = change.prefix == "~"
         config = removed(config, change.key) if is_removal else assigned(config, change.key, change.value)
+    config = _with_archives(config, archives)
     if config.get("name") is None:
-        config["name"] = _default_name(request, chosen.get("experiment"), config)
+        names = dict.fromkeys(archives.get(name, name) for name in config.get("dataset", ()))
+        config["name"] = _default_name(request, chosen.get("experiment"), list(names))
     return config
 
 
@@ -191,11 +195,27 @@ def _with_data(config: Config, data: Mapping[str, Any], selections: Sequence[Ove
     return merged(config, {"dataset": dict.fromkeys(names, data)}, "--data", Path.cwd())
 
 
-def _default_name(request: Request, experiment: str | None, config: Config) -> str:
+def _with_archives(config: Config, archives: dict[str, str]) -> Config:
+    """With each archive's data sets in its place, under its options. `archives` gains whose each one is."""
+    datasets: Config = {}
+    for name, entry in config.get("dataset", {}).items():
+        is_plain = isinstance(entry, Mapping) and not entry.keys() & {"test_path", "pattern"}
+        folder = Path(entry["path"]) if is_plain and isinstance(entry.get("path"), str) else None
+        sets = sets_in(folder) if folder else {}
+        if folder and list(sets) == [folder.name]:
+            sets = {name: sets[folder.name]}
+        archives |= dict.fromkeys(sets, name)
+        for key, own in {key: {**entry, **parts} for key, parts in sets.items()}.items() or [(name, entry)]:
+            if datasets.setdefault(key, own) is not own:
+                raise UserError(f"Two data sets are called {key}, and one is an archive's. Rename one.")
+    return {**config, "dataset": datasets} if datasets else config
+
+
+def _default_name(request: Request, experiment: str | None, datasets: Sequence[str]) -> str:
     if isinstance(request.study, Path):
         return request.study.stem
     if experiment and "path" not in request.data:
         return experiment
-    first, *others = config["dataset"]
+    first, *others = datasets or ["study"]
     joined = "_".join([first, *others])
     return joined if len(joined.encode()) <= 200 or not others else f"{first}_and_{len(others)}_more"

@@ -11,7 +11,18 @@ from classlab.study.overrides import refuse_hydra_key
 
 Config = dict[str, Any]
 
-SETTINGS = ("name", "seed", "metric", "positive", "inner_folds", "trials", "timeout", "budget", "claims")
+SETTINGS = (
+    "name",
+    "seed",
+    "metric",
+    "positive",
+    "inner_folds",
+    "trials",
+    "timeout",
+    "budget",
+    "claims",
+    "published",
+)
 # How many levels below each key merge. Deeper values, such as a step's parameters, are replaced whole.
 _MERGED_LEVELS = {"dataset": 2, "method": 3, "protocol": 1, "sweep": 1, "decision": 1, "mlflow": 2}
 _PATH_KEYS = ("path", "test_path", "labels")
@@ -34,6 +45,10 @@ def merged(config: Config, layer: Mapping[str, Any], where: str, folder: Path) -
             raise UserError(f"{key} in {where} must be a mapping of names to settings, not {value!r}.")
         if key == "dataset":
             value = {name: _anchored(entry, folder) for name, entry in value.items()}
+        if key == "published" and value is not None:
+            value = [
+                _absolute(path, folder) for path in (value if isinstance(value, list | tuple) else [value])
+            ]
         if key == "protocol" and "kind" in value and value["kind"] != config.get(key, value).get("kind"):
             config[key] = {}
         config[key] = _merged(config.get(key), value, _MERGED_LEVELS.get(key, 0))

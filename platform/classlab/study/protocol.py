@@ -8,7 +8,7 @@ from classlab.errors import UserError, unknown
 from classlab.study.library import shipped_folder
 from classlab.study.yaml_file import read_yaml
 
-KINDS = ("holdout", "cv", "blocked", "forward", "fixed", "leave_one_out", "leave_one_group_out")
+KINDS = ("holdout", "cv", "blocked", "forward", "fixed", "resample", "leave_one_out", "leave_one_group_out")
 MOST_REPEATS = 100_000
 
 

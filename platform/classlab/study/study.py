@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from classlab import metrics
 from classlab.errors import UserError, unknown
+from classlab.paths import user_path
 from classlab.study import claims
 from classlab.study.compose import Request
 from classlab.study.decision import check_decision, positive_class
@@ -73,6 +74,8 @@ class Study:
     config: Config
     """As composed, with interpolations unresolved. It is a study file that gives this study again."""
     library: Library
+    published: Sequence[Path] = ()
+    """Files of others' scores."""
 
 
 def studies(request: Request) -> list[Study]:
@@ -117,7 +120,14 @@ def _study(config: Config, library: Library, folder: Path) -> Study:
         claims=_claims(values, recipes, library),
         config=_tidy(config, values),
         library=library,
+        published=_published(values.get("published") or [], folder),
     )
+
+
+def _published(paths: Sequence[Any], folder: Path) -> list[Path]:
+    if not all(isinstance(path, str) for path in paths):
+        raise UserError("published must name a CSV file or a folder, or list some: published=scores.csv.")
+    return [folder / user_path(path) for path in paths]
 
 
 def _recipes(config: Config) -> dict[str, Recipe]:

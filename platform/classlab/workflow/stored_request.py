@@ -26,7 +26,7 @@ def _config(stored: StoredStudy) -> dict[str, Any]:
 
 def study_again(stored: StoredStudy, **changes: Any) -> Study:
     """The study that a stored config describes, with the methods as they were scored."""
-    study = studies(Request(study=_config(stored) | changes))[0]
+    study = studies(Request(study=_config(stored) | {"published": None} | changes))[0]
     entries = {name: entry for kept in stored.recipes.values() for name, entry in kept["methods"].items()}
     recipes = {
         name: replace(recipe, steps=steps_again(name, entries[name], study.config))
