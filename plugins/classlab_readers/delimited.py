@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -31,7 +31,7 @@ class Delimited(Reader):
     The separator is a comma, a semicolon, a tab, a bar or a run of spaces, unless `separator` names it.
     """
 
-    suffixes = (".csv", ".tsv", ".tab", ".txt", ".data", ".dat")
+    suffixes: ClassVar[tuple[str, ...]] = (".csv", ".tsv", ".tab", ".txt", ".data", ".dat")
 
     def __init__(self, separator: str | None = None) -> None:
         self.separator = separator

@@ -36,11 +36,10 @@ class Edf(Reader):
             notes.append(Note(f"Signals slower than {max(rates):g} Hz are interpolated to that rate."))
         columns = [times, *(_at(times, signal) for signal in signals)]
         cells = pa.Table.from_arrays(columns, [_TIME, *(signal.label for signal in signals)])
-        if annotations := recording.annotations:
-            cells = cells.append_column(_LABEL, _labels(annotations, times, notes))
+        labels = _labels(recording.annotations, times, notes)
         return Table(
-            cells,
-            _LABEL if annotations else None,
+            cells.append_column(_LABEL, labels),
+            _LABEL if labels.null_count < n_steps else None,
             time=_TIME,
             added=(_LABEL,),
             place=lambda row: f"at {times[row]:g} s",
@@ -70,7 +69,7 @@ def _at(times: Floats, signal: Any) -> Floats:
 def _labels(annotations: Sequence[Any], times: Floats, notes: list[Note]) -> Any:
     """Each step's annotation; where several cover it, the one that began last."""
     lasting = [(each.onset, each.onset + each.duration, each.text) for each in annotations if each.duration]
-    if not lasting:
+    if annotations and not lasting:
         ends = [*(each.onset for each in annotations[1:]), np.inf]
         lasting = [(each.onset, end, each.text) for each, end in zip(annotations, ends, strict=True)]
         notes.append(Note("The annotations have no durations, so each lasts until the next."))
@@ -82,4 +81,4 @@ def _labels(annotations: Sequence[Any], times: Floats, notes: list[Note]) -> Any
         codes[steps] = words.setdefault(text, len(words))
     if overlap:
         notes.append(Note("Where annotations overlap, the one that began last is the label."))
-    return pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), pa.array(list(words)))
+    return pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), pa.array(list(words), pa.string()))

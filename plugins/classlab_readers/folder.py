@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -14,19 +14,21 @@ import pyarrow as pa
 from classlab.contract import Note, UserError
 from classlab.contract.reader import Reader, Source, Table, check_size
 from classlab_readers.delimited import Delimited
+from classlab_readers.edf import Edf
 from classlab_readers.layouts import Layout, by_pattern, check_plain, subject_folders, usual_labels
 
 _FILE, _LABEL, _GROUP = "(file)", "(label)", "(group)"
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?")
 _MOST_NAMED = 3
-_DATA = re.compile(rf"({'|'.join(map(re.escape, Delimited.suffixes))})(\.gz|\.bz2|\.xz)?$", re.IGNORECASE)
+_SUFFIXES = (*Delimited.suffixes, *Edf.suffixes)
+_DATA = re.compile(rf"({'|'.join(map(re.escape, _SUFFIXES))})(\.gz|\.bz2|\.xz)?$", re.IGNORECASE)
 _HIDDEN = re.compile(r"[.~]|__")
 _PAPERS = re.compile(r"(readme|licen[cs]e)\b", re.IGNORECASE)
 _RECORD = ("record.data", "record.work", "mlflow.artifacts")
 
 
 class Folder(Reader):
-    """A folder of delimited files, each one series: a row for each time step, a column for each channel.
+    """A folder of files, each one series: EDF, or text with a row a step and a column a channel.
 
     A file's label is the name of its sub-folder (walk/01.csv), or else its own name without the number at
     its end (walk_01.csv). --target takes the label from a column instead. Paths that could mean two
@@ -46,35 +48,34 @@ class Folder(Reader):
 
     def read(self, source: Source) -> Table:
         if not source.path.is_dir():
-            return Delimited().read(source)
+            return (Edf() if source.suffix in Edf.suffixes else Delimited()).read(source)
         names, notes = _data_files(source.path)
-        names, papers = _without_papers(source, names)
+        names, papers = _without_papers(source, _of_one_format(source, names))
         if not names:
-            raise UserError(f"{source.name} holds no files that end in {', '.join(Delimited.suffixes)}.")
+            raise UserError(f"{source.name} holds no files that end in {', '.join(_SUFFIXES)}.")
         layout = self._layout(source, names)
         names = list(layout.files)
         files = [replace(source, path=source.path / name) for name in names]
         check_size(source.name, cases=len(files), bytes=sum(file.path.stat().st_size for file in files))
-        contents, total = [], 0
-        for file in files:
-            contents.append(file.utf8())
-            check_size(source.name, bytes=(total := total + len(contents[-1])))
-        first = _parsed(files[0], contents[0])
-        cells, lines = _as_one_file(files[0], first, contents) or _one_by_one(files, first, contents)
+        first, cells, lines = (_recorded if files[0].suffix in Edf.suffixes else _written)(source, files)
         owner = np.repeat(np.arange(len(names), dtype=np.int32), list(map(len, lines)))
-        if source.target and self.is_strict and not self.pattern:
-            layout = _with_subjects(layout, cells, owner.searchsorted(range(len(names))), source.target)
+        target = source.target or first.target
+        if first.target and not source.target and self.is_strict and "label" not in layout.columns:
+            notes.append(Note("The annotations are the labels. --pattern takes them from the paths instead."))
+        if target and self.is_strict and not self.pattern:
+            layout = _with_subjects(layout, cells, owner.searchsorted(range(len(names))), target)
         if shared := set(layout.columns) & set(cells.column_names):
             raise UserError(f"The files have a column {min(shared)!r} already. Rename it in the pattern.")
         roles = {_FILE: names, _LABEL: layout.labels, _GROUP: layout.groups}
         added = {name: words for name, words in roles.items() if words}
         return Table(
             _with_columns(cells, owner, {**layout.columns, **added}),
-            "label" if "label" in layout.columns else _LABEL if layout.labels else None,
+            "label" if "label" in layout.columns else first.target or (_LABEL if layout.labels else None),
             "group" if "group" in layout.columns else _GROUP if layout.groups else None,
             case=_FILE,
+            time=first.time,
             named=first.named,
-            added=tuple(added),
+            added=(*added, *first.added),
             place=lambda row: f"{names[owner[row]]}, line {np.concatenate(lines)[row]}",
             notes=(*notes, *papers, *layout.notes, *first.notes),
             lines=lambda: np.concatenate(lines),
@@ -135,6 +136,15 @@ def _is_result(path: Path) -> bool:
         return re.match(rb'prediction,"?score_', file.read(20)) is not None
 
 
+def _of_one_format(source: Source, names: list[str]) -> list[str]:
+    """The EDF files or the others, whichever are more; and never the file of labels."""
+    labels = source.labels and source.labels.resolve()
+    names = [name for name in names if not labels or (source.path / name).resolve() != labels]
+    is_edf = [Source(Path(name)).suffix in Edf.suffixes for name in names]
+    usual = 2 * sum(is_edf) >= len(names)
+    return [name for name, each in zip(names, is_edf, strict=True) if each == usual]
+
+
 def _without_papers(source: Source, names: list[str]) -> tuple[list[str], list[Note]]:
     """A paper has a name such as README, or is prose that lies apart from the data by folder or ending."""
     kinds = {name: (name.count("/"), Source(Path(name)).suffix) for name in names}
@@ -189,6 +199,29 @@ def _with_subjects(layout: Layout, cells: Any, starts: Any, target: str) -> Layo
     return replace(layout, groups=folders, notes=(Note(text),))
 
 
+def _recorded(source: Source, files: list[Source]) -> tuple[Table, Any, list[Any]]:
+    """The first EDF file, every file's rows, and their numbers."""
+    tables, n_values = [], 0
+    for file in files:
+        tables.append(Edf().read(file))
+        n_values += tables[-1].cells.num_rows * tables[-1].cells.num_columns
+        check_size(source.name, values=n_values)
+    first = next((table for table in tables if table.target), tables[0])
+    notes = tuple(dict.fromkeys(note for table in tables for note in table.notes))
+    return replace(first, notes=notes), *_one_by_one(files, first, tables)
+
+
+def _written(source: Source, files: list[Source]) -> tuple[Table, Any, list[Any]]:
+    """The first text file, every file's rows, and their lines."""
+    contents, total = [], 0
+    for file in files:
+        contents.append(file.utf8())
+        check_size(source.name, bytes=(total := total + len(contents[-1])))
+    first = _parsed(files[0], contents[0])
+    together = _as_one_file(files[0], first, contents)
+    return first, *(together or _one_by_one(files, first, map(_parsed, files, contents)))
+
+
 def _parsed(file: Source, content: bytes) -> Table:
     """A fault names the file's folder too, since each may hold a 1.csv."""
     try:
@@ -211,13 +244,12 @@ def _as_one_file(source: Source, first: Table, contents: list[bytes]) -> tuple[A
     return None
 
 
-def _one_by_one(files: list[Source], first: Table, contents: list[bytes]) -> tuple[Any, list[Any]]:
+def _one_by_one(files: list[Source], first: Table, parsed: Iterable[Table]) -> tuple[Any, list[Any]]:
     wanted = [name.strip().casefold() for name in first.cells.column_names]
     tables, lines = [], []
-    for file, content in zip(files, contents, strict=True):
-        table = _parsed(file, content)
+    for file, table in zip(files, parsed, strict=True):
         cells = table.cells
-        lines.append(table.lines and table.lines())
+        lines.append(table.lines() if table.lines else np.arange(1, len(cells) + 1))
         found = [name.strip().casefold() for name in cells.column_names]
         if sorted(found) != sorted(wanted):
             raise UserError(

@@ -9,6 +9,7 @@ from statistics import median_low
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -18,6 +19,7 @@ from classlab.contract.reader import MISSING, Source, Table
 SAMPLED_ROWS = 60
 _SAMPLED_COLUMNS = 24
 _MOST_NAMED = 8
+_TOTAL = re.compile(r"\s*(grand )?(totals?|sum):?\s*", re.IGNORECASE)
 _NUMBER = re.compile(r"[-+−($€£ <>≤≥]*[.,]?\d[\d.,' \xa0]*([eE][-+]?\d+)?[ %)$€£]*")
 
 
@@ -75,7 +77,7 @@ def _completes(upper: list[str], lower: list[str]) -> bool:
 def _from_two_rows(upper: list[str], lower: list[str], wanted: Collection[str]) -> list[str]:
     """Names above units give the names. Groups above names give `width`, or `Petal width` if two have one."""
     pairs = [(a.strip(), b.strip()) for a, b in zip_longest(upper, lower, fillvalue="")]
-    groups = list(accumulate((a for a, _ in pairs), lambda left, own: own or left))
+    groups: list[str] = list(accumulate([a for a, _ in pairs], lambda left, own: own or left))
     sizes = Counter(group for group, (_, b) in zip(groups, pairs, strict=True) if b)
     repeats, has_more_names = Counter(b for _, b in pairs), _n_names(lower) > _n_names(upper)
 
@@ -138,7 +140,7 @@ def _is_data(row: list[str], below: Sequence[list[str]], unsure: bool = False) -
     if any(_is_word(cell) and not re.search(r"\d[.,]\d|^[-+]?inf$", cell.lower()) for cell in numeric):
         return False
     if not any(map(_is_number, numeric)):
-        return bool(words) and all(words) and row not in below
+        return bool(words) and all(words) and (len(row) == 1 or row not in below)
     return unsure or not words or any(words)
 
 
@@ -158,7 +160,7 @@ def left_out(names: Sequence[str], reason: str) -> Note:
 
 
 def table_of(columns: list[Any], heading: Heading, lines: Callable[[], Any]) -> Table:
-    """From Arrow columns with nulls for empty cells: without blank rows, repeated headers and margins."""
+    """From Arrow columns with nulls for empty cells: without blank rows, repeated headers, totals, margins."""
     written = heading.names or []
     names = [*written, *[""] * (len(columns) - len(written))]
     used = [j for j, column in enumerate(columns) if names[j].strip() or not _is_blank(column)]
@@ -168,10 +170,30 @@ def table_of(columns: list[Any], heading: Heading, lines: Callable[[], Any]) -> 
     names = [names[j] if heading.names else str(j + 1) for j in used]
     cells, named = pa.Table.from_arrays(columns, names), heading.names is not None
     idle = np.union1d(_rows_of(columns, [""] * len(names)), _rows_of(columns, names if named else []))
+    notes, last = heading.notes, len(cells) - 1
+    last -= int((idle == np.arange(len(cells) - len(idle), len(cells))).sum())  # The idle rows at the end.
+    if last > 2 and _is_total(columns, last, idle):
+        idle, notes = np.append(idle, last), (*notes, Note("Left out the last row, which sums the others."))
     if not len(idle):
-        return Table(cells, named=named, lines=lines, notes=heading.notes)
+        return Table(cells, named=named, lines=lines, notes=notes)
     rows = np.delete(np.arange(len(cells)), idle)
-    return Table(cells.take(rows), named=named, lines=lambda: lines()[rows], notes=heading.notes)
+    return Table(cells.take(rows), named=named, lines=lambda: lines()[rows], notes=notes)
+
+
+def _is_total(columns: list[Any], row: int, idle: Any) -> bool:
+    """Whether the row is called Total or Sum, and some column bears that out."""
+    sampled = columns[:_SAMPLED_COLUMNS]
+    if not any(_TOTAL.fullmatch(str(column[row].as_py())) for column in sampled):
+        return False
+    rows = np.setdiff1d(np.arange(row + 1), idle)
+    for column in sampled:
+        texts = pc.replace_substring(column.take(rows).cast(pa.string()), ",", ".").to_pandas()
+        values = pd.to_numeric(texts, errors="coerce").to_numpy(float)
+        if np.count_nonzero(np.nan_to_num(values)) > 2 and np.isclose(
+            np.nansum(values[:-1]), values[-1], 1e-3
+        ):
+            return True
+    return False
 
 
 def _holds(column: Any, text: str) -> Any:

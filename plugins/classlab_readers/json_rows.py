@@ -27,7 +27,7 @@ class Json(Reader):
     def read(self, source: Source) -> Table:
         numbers, lines = numbered_lines(source)
         try:
-            if source.suffix == ".json" and not _are_lines(lines):
+            if not _are_lines(lines):
                 return _table(*_rows(_parsed(source.text(), source, 1), source.wanted), source)
             records = [_parsed(line, source, number) for number, line in zip(numbers, lines, strict=True)]
             return replace(_table(records, (), source), place=None, lines=lambda: numbers)
@@ -36,7 +36,7 @@ class Json(Reader):
 
 
 def _are_lines(lines: list[str]) -> bool:
-    return len(lines) > 1 and lines[0].endswith("}") and lines[1].startswith("{")
+    return len(lines) > 1 and lines[0][0] + lines[0][-1] in ("{}", "[]")
 
 
 def _parsed(text: str, source: Source, first_line: int) -> Any:

@@ -30,8 +30,9 @@ class Mat(Variables):
         from scipy.io import matlab
 
         content = source.content()
+        file: Any = io.BytesIO(content)
         try:
-            is_hdf5 = matlab.matfile_version(io.BytesIO(content))[0] == 2
+            is_hdf5 = matlab.matfile_version(file)[0] == 2
             variables = hdf5_variables(source.name, content) if is_hdf5 else _variables(source.name, content)
             return dict(pair for name, value in variables for pair in _flattened(name, value, source.name))
         except (matlab.MatReadError, TypeError, IndexError, KeyError, RecursionError) as error:
@@ -44,7 +45,7 @@ def _variables(name: str, content: bytes) -> Iterator[tuple[str, Any]]:
 
     _check_unpacked_size(name, content)
     whole: Any = io.BytesIO(content)
-    files = (
+    files: list[Any] = (
         [file for _, file in matlab.varmats_from_mat(whole)] if matlab.matfile_version(whole)[0] else [whole]
     )
     for file in files:

@@ -13,6 +13,7 @@ from classlab.contract.reader import Source, Table
 from classlab_readers.delimited import Delimited
 
 _LINE_END = re.compile(r"\r\n?|\n")
+_SAMPLED_LINES = 12
 _TYPES = {"c", "continuous", "d", "discrete", "s", "string", "text", "t", "time"}
 _ROLES = {"c", "class", "m", "meta", "i", "ignore", "w", "weight"}
 _PREFIXED = re.compile(r"(?=[cmiwCDTS]{1,2}#)([cmiw]?)([CDTS]?)([cmiw]?)#(.+)")
@@ -62,23 +63,27 @@ class Orange(Delimited):
 
 
 def _header(text: str) -> tuple[list[_Variable], int, str]:
-    """The variables, how many rows declare them, and the separator. No variables if it is not Orange's."""
-    lines = _LINE_END.split(text.removeprefix("\ufeff"), 3)[:3]
-    separator = max("\t,;", key=lines[0].count)
+    """The variables (none if it is not Orange's), the last line that declares them, and the separator."""
+    lines = _LINE_END.split(text.removeprefix("\ufeff"), _SAMPLED_LINES)[:_SAMPLED_LINES]
+    separator = max("\t,;", key="".join(lines).count)
     try:
-        names, *below = ([cell.strip() for cell in row] for row in csv.reader(lines, delimiter=separator))
+        cells = ([cell.strip() for cell in next(csv.reader([line], delimiter=separator))] for line in lines)
+        rows = {number: row for number, row in enumerate(cells, 1) if any(row)}
     except csv.Error:
-        return [], 0, separator
-    if len(below) == 2 and _are_declarations(*below):
-        types, flags = ([*row, *[""] * len(names)] for row in below)
-        return list(map(_declared, names, types, flags)), 3, separator
+        rows = {}
+    filled = list(rows.values())
+    for names, types, flags, last in zip(filled, filled[1:], filled[2:], list(rows)[2:], strict=False):
+        if _are_declarations(types, flags):
+            blanks = [""] * len(names)
+            return list(map(_declared, names, types + blanks, flags + blanks)), last, separator
+    first, names = next(iter(rows.items()), (0, []))
     matches = list(map(_PREFIXED.fullmatch, names))
     variables = [
         _Variable(match[4], match[2].lower(), match[1] or match[3]) if match else _Variable(name, "", "")
         for name, match in zip(names, matches, strict=True)
     ]
     is_flagged = any(each.role == "c" for each in variables) or all(matches)
-    return variables if is_flagged else [], 1, separator
+    return variables if is_flagged else [], first, separator
 
 
 def _are_declarations(types: list[str], flags: list[str]) -> bool:

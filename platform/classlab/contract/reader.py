@@ -87,6 +87,8 @@ class Source:
     """The user's own words for a missing value. The core empties such cells."""
     wanted: Mapping[str, bool] = field(default_factory=dict, hash=False)
     """The columns that will be looked for, each with whether it should hold categories."""
+    labels: Path | None = None
+    """The file of --labels, which is no data even if it lies in the data's folder."""
 
     @property
     def name(self) -> str:

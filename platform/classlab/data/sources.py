@@ -72,7 +72,9 @@ def read_file(
             if not local.exists():
                 raise _no_such_file(path)
             check_size(path.name, bytes=local.stat().st_size)
-            source = Source(local, spec.encoding, spec.header, spec.sheet, target, spec.missing, wanted)
+            source = Source(
+                local, spec.encoding, spec.header, spec.sheet, target, spec.missing, wanted, spec.labels
+            )
             entry = registry.find(spec.reader, "reader") if spec.reader else _surest(source)
             if entry.name == "folder" and (spec.labels or not reading.is_training):
                 spec = replace(spec, options={**spec.options, "is_strict": bool(spec.pattern)})
