@@ -160,7 +160,7 @@ def left_out(names: Sequence[str], reason: str) -> Note:
 
 
 def table_of(columns: list[Any], heading: Heading, lines: Callable[[], Any]) -> Table:
-    """From Arrow columns with nulls for empty cells: without blank rows, repeated headers, totals, margins."""
+    """From Arrow columns with nulls for empty cells: without blank rows, repeated headers or a total."""
     written = heading.names or []
     names = [*written, *[""] * (len(columns) - len(written))]
     used = [j for j, column in enumerate(columns) if names[j].strip() or not _is_blank(column)]

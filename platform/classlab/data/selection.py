@@ -51,6 +51,8 @@ def roles(table: Sheet, hints: Table, spec: Spec, reading: Reading, notes: list[
     if both := dropped & _found(table, spec.keep):
         raise UserError(f"{quoted(both)} cannot be both dropped and kept. Remove it from one of them.")
     if "time" in found and "case" not in found and not spec.window:
+        if not spec.time:
+            raise UserError(f"{table.name} is one recording. Cut it into cases, as with --window 2s.")
         raise UserError("--time orders the rows of a series: add --case to say whose they are, or --window.")
     if spec.rate and "case" not in found and not spec.window:
         raise UserError("--rate is that of a series: add --case to say whose the rows are, or --window.")
