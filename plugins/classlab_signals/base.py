@@ -25,7 +25,9 @@ def by_length(X: Series, function: Callable[[Floats], Floats]) -> Series:
 class SignalStep(Transformer):
     """Write `_map`, from (n_cases, n_channels, n_times) to the like. The channels keep their names."""
 
-    facts = Facts(takes="series", gives="series", learns=False)
+    @property
+    def facts(self) -> Facts:
+        return Facts(takes="series", gives="series", learns=False)
 
     def _transform(self, X: Series) -> Series:
         return by_length(X, self._map)

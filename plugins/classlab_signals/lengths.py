@@ -12,6 +12,7 @@ from scipy.signal import resample_poly
 from classlab.contract import Facts, Floats, Interval, Series, Shape, StrOptions, UserError
 from classlab_signals.base import SignalStep, lacks_rate
 
+_ENDS: Any = "antireflect"  # One of upfirdn's modes, which the stubs of resample_poly lack.
 _LENGTH = [Interval(Integral, 1, None, closed="left"), None]
 HERTZ = [Interval(Real, 0, None, closed="neither"), None]
 
@@ -22,7 +23,7 @@ def resampled(X: Floats, length: int) -> Floats:
         return np.broadcast_to(X, (*X.shape[:2], length)).copy()
     ratio, level = Fraction(length, X.shape[2]), X.mean(axis=2, keepdims=True)
     # The filter's gain at 0 Hz ripples, which would turn a channel's level into a tone.
-    moving = resample_poly(X - level, ratio.numerator, ratio.denominator, axis=2, padtype="antireflect")
+    moving = resample_poly(X - level, ratio.numerator, ratio.denominator, axis=2, padtype=_ENDS)
     return np.asarray(moving + level)
 
 

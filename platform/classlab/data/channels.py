@@ -131,4 +131,4 @@ def _moments(table: Sheet, reading: Reading, kinds: Integers) -> Integers:
         sessions[rows if order is None else rows[order]] = counts
     keys = pd.DataFrame({"case": cases, "session": sessions, "time": times})
     keys["repeat"] = keys.groupby([*keys, kinds]).cumcount()
-    return keys.groupby(list(keys)).ngroup().to_numpy(np.intp)
+    return np.asarray(keys.groupby(list(keys)).ngroup(), np.intp)
