@@ -80,7 +80,7 @@ def test_among_thousands_of_columns_the_planted_one_is_named_and_none_is_lost(rn
     assert [bundle.names for bundle in (*bundles[:2], bundles[-1])] == [
         ["x7"],
         ["x2345"],
-        ["(the other 2,900)"],
+        ["the other 2,900 together"],
     ]
     assert sorted(np.concatenate([bundle.columns for bundle in bundles])) == list(range(3000))
 
@@ -112,7 +112,7 @@ def test_effects_and_odds_ratios_are_the_true_ones_in_the_columns_own_units(rng)
         < age["high"]
         < 1.6 * age["low"]
     )
-    assert (smoker["change"], smoker["label"], smoker["against"]) == ("0 to 1", "1", "0")
+    assert (smoker["change"], smoker["label"], smoker["against"]) == ("from 0 to 1", "1", "0")
     assert smoker["odds_ratio"] == pytest.approx(np.exp(-1), rel=0.2)
     effect = found.effects[0]
     truth = [expit(0.15 * (value - 50) - X[:, 1]).mean() for value in effect["values"]]

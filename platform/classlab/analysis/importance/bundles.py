@@ -50,7 +50,7 @@ def bundles_of(dataset: Dataset, favoured: Sequence[str] = ()) -> list[Bundle]:
         bundles.append(Bundle("channel" if is_series else "column", names[members].tolist(), members))
         is_free &= ~is_member
     if len(rest := np.flatnonzero(is_free)):
-        bundles.append(Bundle("rest", [f"(the other {len(rest):,})"], rest))
+        bundles.append(Bundle("rest", [f"the other {len(rest):,} together"], rest))
     return [*bundles, *(_stretches(dataset) if is_series else ())]
 
 

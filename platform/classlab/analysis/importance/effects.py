@@ -45,12 +45,15 @@ class Bins:
         found = tops.searchsorted(cells)
         return cls([float(np.median(cells[found == index])) for index in range(len(tops))], found)
 
-    def totals(self, givers: Integers, changes: Floats) -> Floats:
+    def totals(self, givers: Integers, shuffled: Floats, own: Floats) -> Floats:
         """(n_bins, 1 + n_classes): how many shuffled cases got a value of each bin, and their summed changes.
 
-        The mean change, added to the mean probability, is Friedman's (2001) partial dependence.
+        The mean change, added to the mean probability, is Friedman's (2001) partial dependence. What a case
+        keeps of its `own` probabilities is taken out, since that depends on which cases fell in the bin.
         """
-        rows = changes.reshape(givers.size, -1)
+        centred = own - (mean := own.mean(axis=0))
+        kept = (centred * shuffled.mean(axis=0)).sum() / max((centred**2).sum(), 1e-12)
+        rows = (shuffled - mean - kept * centred).reshape(givers.size, -1)
         is_in = self.of_cases[givers.ravel()] == np.arange(len(self.marks))[:, None]
         totals: Floats = is_in @ np.column_stack([np.ones(len(rows)), rows])
         return totals
@@ -70,11 +73,11 @@ def contrasts(X: Any, cells: Floats, column: int) -> Iterator[Contrast]:
     """From the lower quartile to the upper (the ends, if those tie), or from the commonest category."""
     if (levels := _levels(X, column)) is not None:
         usual, *others = _commonest(cells) or [0]
-        yield from (Contrast(column, usual, code, f"{levels[usual]} to {levels[code]}") for code in others)
+        yield from (Contrast(column, usual, code, f"from {levels[usual]} to {levels[code]}") for code in others)
     elif len(present := cells[~np.isnan(cells)]) and np.ptp(present):
         least, lower, upper, most = np.quantile(present, [0, 0.25, 0.75, 1], method="nearest").tolist()
         start, end = (lower, upper) if lower < upper else (least, most)
-        yield Contrast(column, start, end, f"{start:.4g} to {end:.4g}")
+        yield Contrast(column, start, end, f"from {start:.4g} to {end:.4g}")
 
 
 def log_odds_ratios(

@@ -16,7 +16,7 @@ from classlab.contract import Floats, Split, take
 from classlab.data.profile import numbers
 from classlab.store.stored import Explanation
 
-_SHUFFLED_CASES, _MOST_SHUFFLES = 1000, 10
+_SHUFFLED_CASES, _MOST_SHUFFLES = 3000, 10
 _MOST_EFFECTS, _MOST_CONTRASTED = 6, 200
 
 
@@ -85,7 +85,7 @@ class Inquiry:
         for index, probabilities in enumerate(shuffling.shuffled(predict, X, own, self.bundles, donors)):
             rises.append((shuffling.brier(probabilities, truth) - loss).mean(axis=0))
             if index < len(self._bins):
-                totals.append(self._bins[index].totals(split.test[donors], probabilities - own))
+                totals.append(self._bins[index].totals(split.test[donors], probabilities, own))
         changes = [contrast for _, contrast in self._contrasts] if is_linear else []
         ratios = effects.log_odds_ratios(predict, X, own, changes, self._reference) if changes else None
         return Findings(own, np.array(rises).round(12), totals, ratios)

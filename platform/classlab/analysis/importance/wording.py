@@ -6,7 +6,7 @@ from typing import Any
 from classlab.analysis.wording import counted, listed
 from classlab.store.stored import Explanation
 
-_MOST_LINES, _MOST_NAMED = 10, 4
+_MOST_LINES = 10
 
 
 def name_of(names: Sequence[str]) -> str:
@@ -21,14 +21,19 @@ def is_clear(row: Mapping[str, Any]) -> bool:
 
 def sentence(subject: str, explanation: Explanation) -> str:
     """What clearly matters."""
-    clear = [name_of(row["names"]) for row in explanation.importances if is_clear(row)]
+    clear = [row for row in explanation.importances if is_clear(row)]
     if not clear:
         return (
             f"No single feature clearly matters to {subject}: others can stand in for each, or "
             f"{counted(explanation.n_cases, 'case')} are too few to tell."
         )
-    more = [f"{len(clear) - _MOST_NAMED} more"] * (len(clear) > _MOST_NAMED)
-    return f"{subject} clearly relies on {listed([*clear[:_MOST_NAMED], *more])}."
+    features = [
+        "channel " * (row["kind"] == "channel") + name_of(row["names"])
+        for row in clear
+        if row["kind"] != "time"
+    ]
+    times = [f"The stretch that matters most is {row['names'][0]}." for row in clear if row["kind"] == "time"]
+    return " ".join([f"{subject} clearly relies on {listed(features) or 'no single channel'}.", *times[:1]])
 
 
 def measure(explanation: Explanation) -> str:

@@ -69,9 +69,9 @@ def _selected_tables(analysis: Analysis) -> Iterator[Table]:
 
 
 def _odds_table(dataset: str, method: str, explanation: Explanation) -> Table:
-    """The features in order of importance, each with the changes that move the odds most."""
+    """The features in order of importance, each change with the class whose odds it most clearly moves."""
     places = {name: place for place, row in enumerate(explanation.importances) for name in row["names"]}
-    by_size = sorted(explanation.odds_ratios, key=lambda row: -abs(math.log(row["odds_ratio"])))
+    by_size = sorted(explanation.odds_ratios, key=_least_effect, reverse=True)
     largest = {(row["feature"], row["change"]): row for row in reversed(by_size)}
     shown = sorted(largest.values(), key=lambda row: places[row["feature"]])[:_MOST_ROWS]
     rows = [
@@ -88,6 +88,12 @@ def _odds_table(dataset: str, method: str, explanation: Explanation) -> Table:
     )
     header = ["feature", "change", "class", "odds ratio", "95% interval"]
     return Table(f"odds-ratios-{dataset}-{method}", caption, header, rows, n_words=3)
+
+
+def _least_effect(row: Mapping[str, Any]) -> float:
+    """How far the interval stays from an odds ratio of 1."""
+    low, high = (row["odds_ratio"],) * 2 if math.isnan(row["low"]) else (row["low"], row["high"])
+    return max(math.log(low), -math.log(high))
 
 
 def _ratio(value: float) -> str:
@@ -116,6 +122,7 @@ def drawings(study: StoredStudy) -> Iterator[Drawing]:
             caption = (
                 f"The mean probability that {subject} gives when held-out cases take each value of a feature."
             ) + f" These {len(classes)} classes move most." * (2 < len(labels) > len(classes))
+            caption += " Correlated features move with it." * any(len(e["names"]) > 1 for e in effects)
             draw = partial(_effects, effects, classes)
             yield Drawing(f"effects-{dataset}-{method}", SECTION, caption, draw, text)
 
@@ -144,6 +151,7 @@ def _importances(features: Rows, times: Rows, figure: Figure) -> None:
     axes.set_yticks(range(len(features)), names)
     axes.set(ylim=(len(features) - 0.4, -0.6), xlabel=_RISE)
     axes.tick_params(axis="y", length=0)
+    axes.locator_params("x", nbins=5 if times else 8)
     axes.grid(axis="x")
     for other in others:
         axes.set_title("by channel", loc="left")
@@ -162,8 +170,7 @@ def _in_time(axes: Axes, times: Rows) -> None:
 
 
 def _effects(effects: Rows, classes: Mapping[int, str], figure: Figure) -> None:
-    titles = [effect["names"][0] + " (and alike)" * (len(effect["names"]) > 1) for effect in effects]
-    panels = canvas.panels(figure, titles, 1.9, sharey=True)
+    panels = canvas.panels(figure, [effect["names"][0] for effect in effects], 1.9, sharey=True)
     looks = {index: look_at(name, place) for place, (index, name) in enumerate(classes.items())}
     for axes, effect in zip(panels, effects, strict=True):
         values, probabilities = effect["values"], 100 * np.array(effect["probabilities"])
@@ -174,7 +181,7 @@ def _effects(effects: Rows, classes: Mapping[int, str], figure: Figure) -> None:
             axes.plot(places, probabilities[:, index], **style, markersize=4, clip_on=False)
         if is_category:
             names = [shortened(value, 14) for value in values]
-            turned = {"rotation": 40, "ha": "right"} if sum(map(len, names)) > 22 else {}
+            turned = {"rotation": 40, "ha": "right"} if len(names) * (1 + max(map(len, names))) > 26 else {}
             axes.set_xticks(places, names, **turned)
             axes.set_xlim(-0.5, len(values) - 0.5)
         axes.grid(axis="y")
