@@ -34,8 +34,9 @@ def warnings_of(draft: Draft, notes: list[Note], profile: Profile | None = None)
                 profile.unexpected(unseen, profile.novelty),
             )
         far = profile.extreme(values) | (far & (draft.series is not None))  # A series may have one spike.
-        changed = profile.changed(values)
-        notes += map(Note, _changes(names, values, profile, changed))
+        n_recordings = len(np.unique(draft.origin)) if draft.cuts else None
+        changed = profile.changed(values, n_recordings)
+        notes += map(Note, _changes(names, values, profile, changed, n_recordings))
         unlike = changed.any(axis=1) & ~np.isnan(values[..., 0]) & ~far
     if draft.series is None and missing.any():
         notes.append(Note(f"Missing, and filled in: {features.tally(missing)}."))
@@ -74,7 +75,9 @@ def _out_of_range(draft: Draft, lows: Floats, highs: Floats) -> Any:
     return (lows < low - margin) | (highs > high + margin)
 
 
-def _changes(names: Sequence[str], values: Floats, profile: Profile, changed: Any) -> Iterator[str]:
+def _changes(
+    names: Sequence[str], values: Floats, profile: Profile, changed: Any, n_recordings: int | None
+) -> Iterator[str]:
     """A sentence for each column that is not as it was, or for each two that have changed places."""
     columns = np.flatnonzero(changed.any(axis=1)).tolist()
     if len(columns) > _MOST_DESCRIBED:
@@ -84,7 +87,9 @@ def _changes(names: Sequence[str], values: Floats, profile: Profile, changed: An
         )
         return
     for a, b in combinations(list(columns), 2):
-        if {a, b} <= set(columns) and not profile.select([a, b]).changed(values[:, [b, a]]).any():
+        if {a, b} <= set(columns) and not profile.select([a, b]).changed(
+            values[:, [b, a]], n_recordings
+        ).any():
             yield f"{names[a]!r} and {names[b]!r} seem to be swapped: each is as the other was in training."
             columns = [j for j in columns if j not in (a, b)]
     for j in columns:

@@ -19,6 +19,7 @@ _LEAST_EXCESS = 0.15
 _FALSE_EXTREMES = 1e-4
 _MOST_EXCESS_KURTOSIS = 2
 _CASES_TO_SEE_A_TAIL, _CASES_A_COLUMN = 50, 20
+_FACTOR, _LEAST_STRAYS = 3, 3
 _STRETCHES = 10
 
 
@@ -105,12 +106,25 @@ class Profile:
         """(n_cases, n_columns): whether each case is far beyond all of training's."""
         return ((values < self.bounds[..., 0]) | (values > self.bounds[..., 1])).any(axis=2)
 
-    def changed(self, values: Floats) -> Any:
-        """(n_columns, n_measures): whether too many of these values lie in some range to be chance."""
+    def changed(self, values: Floats, n_recordings: int | None = None) -> Any:
+        """(n_columns, n_measures): whether too many of these values lie in some range to be chance.
+
+        The windows of one recording tell little more than one does, so for series a large change also counts.
+        """
         n_new = (~np.isnan(values)).sum(axis=0)
         shares = _counts(values, self.cuts) / np.maximum(n_new, 1)[..., None]
-        sizes = (self._effective(n)[..., None] for n in (n_new, self.n_values))
-        return _is_more(shares, self.shares, *sizes, n_new.size).any(axis=2)
+        together = np.maximum(self.unit_size, len(values) / (n_recordings or len(values)))
+        sizes = self._effective(n_new, together), self._effective(self.n_values, self.unit_size)
+        is_more = _is_more(shares, self.shares, *sizes, n_new.size).any(axis=2)
+        return is_more | self._strayed(values) if values.shape[2] > 1 else is_more
+
+    def _strayed(self, values: Floats) -> Any:
+        """Whether many series are well beyond training's: in their mean, or by a factor in their spread."""
+        low, high = self.cuts[..., 0], self.cuts[..., -1]
+        spreads = np.exp(self.cuts[:, 1, len(_CUTS) // 2])
+        margins = np.column_stack([np.fmax((high - low)[:, 0], spreads), np.full(len(low), np.log(_FACTOR))])
+        n_beyond = ((values < low - margins) | (values > high + margins)).sum(axis=0)
+        return n_beyond >= max(_LEAST_STRAYS, _LEAST_EXCESS * len(values))
 
     def unexpected(self, cells: Any, rates: Floats) -> Any:
         """These cells of a table, but for the columns that have about as many as training's `rates`."""
@@ -118,10 +132,10 @@ class Profile:
         is_more = _is_more(cells.mean(axis=0), rates[:, 0], *sizes, cells.shape[1])
         return cells & (is_more | (rates[:, 0] == 0))
 
-    def _effective(self, n: Any) -> Floats:
+    def _effective(self, n: Any, unit_size: Floats) -> Floats:
         """The number of independent cases that tell as much (Kish, 1965)."""
-        effective: Floats = np.maximum(n, 1) / (1 + (np.clip(n, 1, self.unit_size) - 1) * self.likeness)
-        return effective
+        effective: Floats = np.maximum(n, 1) / (1 + (np.clip(n, 1, unit_size) - 1) * self.likeness)
+        return effective[..., None]
 
 
 def _counts(values: Floats, cuts: Floats) -> Floats:
@@ -160,9 +174,11 @@ def _dependence(table: pd.DataFrame, codes: Integers, units: Integers | None) ->
     """Each column's intraclass correlation, of ranks and beyond what the classes explain; a unit's size."""
     if units is None or len(sizes := np.unique_counts(units).counts) == len(units):
         return np.zeros(table.shape[1]), 1.0
-    ranks = table.rank()
+    ranks, cells = table.rank(), units * (codes.max() + 1) + codes  # A subject may differ in each class.
     residuals = ranks - ranks.groupby(codes).transform("mean")
-    within = ((residuals - residuals.groupby(units).transform("mean")) ** 2).sum() / (len(units) - len(sizes))
+    within = ((residuals - residuals.groupby(cells).transform("mean")) ** 2).sum() / max(
+        1, len(units) - len(np.unique(cells))
+    )
     likeness = (1 - within / residuals.var()).fillna(1).clip(0, 1).to_numpy()
     return likeness, float(sizes @ sizes / len(units))
 

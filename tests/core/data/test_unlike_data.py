@@ -89,3 +89,20 @@ def test_a_channel_in_another_unit_is_named(rng):
     warnings, notes = read(series(20) / [[1], [9.81], [1]])
     assert "'2' is unlike the training data" in notes
     assert warnings.str.endswith("in '2'").all()
+
+
+def test_a_new_subjects_long_recording_passes_unless_a_channel_has_changed(rng):
+    def recording(n_steps, swing):
+        steps = rng.normal([0, 0, 1], 0.05) + swing * rng.normal(1, 0.1) * rng.normal(size=(n_steps, 3))
+        return pd.DataFrame(steps, columns=list("xyz"))
+
+    parts = [
+        recording(1000, swing).assign(who=who, kind=kind)
+        for who in "abcdef"
+        for kind, swing in (("sit", 0.1), ("run", 0.3))
+    ]
+    read = reader(pd.concat(parts, ignore_index=True), target="kind", group="who", window=50)
+    assert sum((read(recording(10_000, 0.1))[0] != "").any() for _ in range(10)) == 0
+    new = recording(2000, 0.1)
+    assert "'y' is unlike" in read(new.assign(y=new["y"] / 9.81))[1]
+    assert "'x' and 'z' seem to be swapped" in read(new.assign(x=new["z"], z=new["x"]))[1]

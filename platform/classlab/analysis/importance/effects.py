@@ -73,7 +73,9 @@ def contrasts(X: Any, cells: Floats, column: int) -> Iterator[Contrast]:
     """From the lower quartile to the upper (the ends, if those tie), or from the commonest category."""
     if (levels := _levels(X, column)) is not None:
         usual, *others = _commonest(cells) or [0]
-        yield from (Contrast(column, usual, code, f"from {levels[usual]} to {levels[code]}") for code in others)
+        yield from (
+            Contrast(column, usual, code, f"from {levels[usual]} to {levels[code]}") for code in others
+        )
     elif len(present := cells[~np.isnan(cells)]) and np.ptp(present):
         least, lower, upper, most = np.quantile(present, [0, 0.25, 0.75, 1], method="nearest").tolist()
         start, end = (lower, upper) if lower < upper else (least, most)
