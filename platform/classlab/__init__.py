@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 from classlab.errors import UserError
 
 if TYPE_CHECKING:
-    from classlab.api import explain, load, load_model, method, run
+    from classlab.api import evaluate, explain, load, load_model, method, run
     from classlab.registry import create
 
-__all__ = ["UserError", "create", "explain", "load", "load_model", "method", "run"]
+__all__ = ["UserError", "create", "evaluate", "explain", "load", "load_model", "method", "run"]
 
 
 def __getattr__(name: str) -> Any:

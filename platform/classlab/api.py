@@ -1,4 +1,4 @@
-"""`classlab.load`, `method`, `run`, `explain` and `load_model`. Each imports what it needs when called."""
+"""The functions of the package `classlab`. Each imports what it needs when called."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from classlab.contract import Dataset
     from classlab.estimator import TunedMethod
     from classlab.model import Model
+    from classlab.workflow.evaluate import Evaluation
     from classlab.workflow.results import Results
 
 _STUDY_KEYWORDS = ("method", "protocol", "metric", "positive", "decision", "budget", "published")
@@ -81,6 +82,25 @@ def explain(
     folder = user_path(study) if isinstance(study, str | PathLike) else study.folder
     results, asked = workflow.explain(folder, method, dataset, None, jobs and whole_number(jobs, "jobs", 1))
     return frames.importance({key: results.study.explanations[key] for key in asked})
+
+
+def evaluate(
+    model: "Model | str | PathLike[str]",
+    source: Any,
+    y: Any = None,
+    /,
+    *,
+    to: str | PathLike[str] | None = None,
+    **options: Any,
+) -> "Evaluation":
+    """`classlab evaluate`, for a file or a DataFrame that holds the labels, or for cases and their labels."""
+    from classlab.workflow import evaluate as workflow
+
+    loaded = load_model(model) if isinstance(model, str | PathLike) else model
+    found = workflow.evaluate(loaded, source, y, **options)
+    if to is not None:
+        found.save(user_path(to))
+    return found
 
 
 def load_model(path: str | PathLike[str]) -> "Model":

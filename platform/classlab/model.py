@@ -13,6 +13,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from classlab import data
 from classlab.contract import Floats, Labels
 from classlab.data.profile import Profile
+from classlab.data.traces import Traces
 from classlab.errors import UserError
 from classlab.fit.answers import Answers
 from classlab.fit.calibration import calibrate
@@ -27,7 +28,8 @@ class Model(ClassifierMixin, BaseEstimator):
 
     Its input is a file, a DataFrame or an array, and columns are matched by name. `imputer` fills gaps in
     new cases where the training table had none. `provenance` gives the study, data set and method that it
-    came from, its tuned values, and the versions used. `profile` tells when new cases are unlike its own.
+    came from, its tuned values, and the versions used. `profile` tells when new cases are unlike its own,
+    and `traces` when they are its own.
     """
 
     def __init__(
@@ -39,9 +41,10 @@ class Model(ClassifierMixin, BaseEstimator):
         reading: Mapping[str, Any],
         provenance: Mapping[str, Any],
         profile: Profile | None = None,
+        traces: Traces | None = None,
     ) -> None:
         self.method, self.imputer, self.classes, self.profile = method, imputer, classes, profile
-        self.columns, self.reading, self.provenance = columns, reading, provenance
+        self.columns, self.reading, self.provenance, self.traces = columns, reading, provenance, traces
 
     def __repr__(self, N_CHAR_MAX: int = 700) -> str:
         return f"<Model: {self.provenance['method']} fitted to {self.provenance['dataset']}>"
@@ -62,7 +65,12 @@ class Model(ClassifierMixin, BaseEstimator):
     def save(self, path: str | PathLike[str]) -> None:
         """Write a model file."""
         header = {"labels": self.classes.tolist(), "columns": list(self.columns), "reading": self.reading}
-        fitted = {"method": self.method, "imputer": self.imputer, "profile": self.profile}
+        fitted = {
+            "method": self.method,
+            "imputer": self.imputer,
+            "profile": self.profile,
+            "traces": self.traces,
+        }
         write_model(Path(path), {**header, "provenance": self.provenance}, fitted)
 
     @classmethod
@@ -74,7 +82,7 @@ class Model(ClassifierMixin, BaseEstimator):
             [(key, step) for key, step in fitted["steps"]], labels, None
         )
         described = header["columns"], header["reading"], header["provenance"]
-        return cls(method, fitted["imputer"], labels, *described, fitted.get("profile"))
+        return cls(method, fitted["imputer"], labels, *described, fitted.get("profile"), fitted.get("traces"))
 
     def fit(self, X: Any, y: Any) -> NoReturn:
         """Refused: a score from cross-validating a model that is already fitted would mean nothing."""
@@ -99,6 +107,7 @@ class Model(ClassifierMixin, BaseEstimator):
     def label(self, source: Any, segments: bool = False, **options: Any) -> pd.DataFrame:
         """A row a case: `prediction`, a `score_LABEL` for each class, what names it, `line` and `warning`.
 
+        A DataFrame's rows keep their index.
         Windows also get `start` and `end`. With `segments`, a row is a stretch of them that has one label.
         """
         if segments and not self.reading.get("window"):
@@ -110,6 +119,10 @@ class Model(ClassifierMixin, BaseEstimator):
             f"score_{label}": column for label, column in zip(self.classes, given.scores.T, strict=True)
         }
         table = pd.DataFrame(columns).join(cases.about)
+        if isinstance(source, pd.DataFrame) and not (
+            cases.draft.is_long or self.reading.get("cases_in_columns")
+        ):
+            table.index = source.index[table["line"].to_numpy() - 1]
         return cases.timeline.segments(table, self.classes) if segments and cases.timeline else table
 
     def answer(self, X: Any) -> Answers:

@@ -147,6 +147,15 @@ def _predict_options(parser: Parser) -> None:
     _reading_options(parser)
 
 
+def _evaluate_options(parser: Parser) -> None:
+    parser.add_argument("model", type=user_path, metavar="MODEL", help="from classlab fit")
+    parser.add_argument("file", type=user_path, metavar="FILE", help="new cases, with their true labels")
+    parser.add_argument("--to", type=user_path, metavar="DIR", help="for summary.csv and report.html")
+    parser.add_argument("--target", metavar="COL", help="the true label (default: as in training)")
+    parser.add_argument("--group", metavar="COL", help="cases that are not independent (default: likewise)")
+    _reading_options(parser)
+
+
 def _ui_options(parser: Parser) -> None:
     _out_option(parser)
     parser.add_argument("--port", type=_positive, default=5000, metavar="N", help="default: 5000")
@@ -240,6 +249,13 @@ COMMANDS = {
             "Label new data with a saved model.",
             _predict_options,
             ("predict plants.model new.csv --to labels.csv",),
+        ),
+        Command(
+            "evaluate",
+            "evaluate",
+            "Score a saved model on labelled data that it has not seen.",
+            _evaluate_options,
+            ("evaluate plants.model second_site.csv --to second_site",),
         ),
         Command(
             "reproduce",

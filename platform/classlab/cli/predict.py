@@ -4,20 +4,17 @@ import logging
 import sys
 import warnings
 from argparse import Namespace
-from contextlib import suppress
-from hashlib import file_digest
 from pathlib import Path
 
 import pandas as pd
-from platformdirs import user_cache_path
 
 from classlab.cli.request import READING, given
-from classlab.digest import digest
 from classlab.errors import UserError
 from classlab.model import Model
 from classlab.publish.files import write_csv
 from classlab.publish.text import printable
 from classlab.store.database import replacing
+from classlab.store.outputs import claim
 
 
 def main(options: Namespace) -> int:
@@ -53,25 +50,8 @@ def _printable(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _save(labelled: pd.DataFrame, target: Path) -> None:
-    """A file is replaced only if it is empty, or still holds what `predict` last wrote there."""
     path = target.resolve()
-    memo = user_cache_path("classlab") / "predictions" / digest(str(path))
     path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as temporary:
         write_csv(labelled, temporary)
-        ours = [written := _sha256(temporary)]
-        with suppress(OSError):
-            ours.append(memo.read_text("ascii"))
-        if path.exists() and path.stat().st_size and _sha256(path) not in ours:
-            raise UserError(
-                f"--to {target} would replace a file that predict did not write, or that was edited since. "
-                "Choose another name, or delete that file first."
-            )
-    with suppress(OSError):  # With no cache, the same predictions can still be written again.
-        memo.parent.mkdir(parents=True, exist_ok=True)
-        memo.write_text(written, "ascii")
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return file_digest(file, "sha256").hexdigest()
+        claim({target: temporary}, "predict")

@@ -94,6 +94,8 @@ class NewCases:
     about: pd.DataFrame
     """A row for each case: `case` and the id column where there are such, then `line` and `warning`."""
     notes: tuple[Note, ...]
+    draft: Draft
+    """Where each case came from, with the columns that the model does not use."""
     timeline: Timeline | None = None
     """Of windows, whose `about` also has `start` and `end`."""
 
@@ -117,7 +119,7 @@ def read_new(
     X, about = fixed.joined(draft, trained, notes)[0], _about(draft, notes, profile)
     if timeline := Timeline.of(draft):
         about = about.assign(**timeline.ends(timeline.spans))
-    return NewCases(X, about, tuple(dict.fromkeys(notes)), timeline)
+    return NewCases(X, about, tuple(dict.fromkeys(notes)), draft, timeline)
 
 
 def _entry(source: Any, reading: Reading, options: dict[str, Any]) -> dict[str, Any]:

@@ -35,6 +35,12 @@ def renderable(study: StoredStudy, analysis: Analysis) -> RenderableType:
     return Group(*_parts(analysis, max(map(len, study.methods)) > _LONG_NAME))
 
 
+def findings(table: Table, sentences: Sequence[str], cautions: Sequence[str]) -> RenderableType:
+    """One table, and what it comes to."""
+    said = (Text(printable(sentence)) for sentence in sentences)
+    return Group(*_table(table), *said, *_remarks("Note:", "bold yellow", cautions))
+
+
 def _parts(analysis: Analysis, long_names: bool) -> Iterator[RenderableType]:
     results = tables.results(analysis, n_other_metrics=0 if long_names else 2)
     for table in results[:_MOST_TABLES]:

@@ -10,6 +10,7 @@ from classlab.analysis import analyse
 from classlab.contract import Dataset, take
 from classlab.data.profile import Profile
 from classlab.data.reading import Reading
+from classlab.data.traces import Traces
 from classlab.errors import UserError, unknown
 from classlab.fit.fitted import FittedMethod
 from classlab.model import Model, imputer_for
@@ -71,14 +72,15 @@ def final_model(stored: StoredStudy, dataset_name: str, name: str, with_test: bo
         "versions": versions(Sources(), [*FITTING_CODE, *filter(None, map(package_of, method.walk()))]),
     }
     fitted, dataset = _narrowed(trained.fitted, dataset)
-    X, units, order = (
+    X, units, order, ids, groups = (
         None if values is None else take(values, np.arange(n_cases))
-        for values in (dataset.X, dataset.units, dataset.order)
+        for values in (dataset.X, dataset.units, dataset.order, dataset.ids, dataset.groups)
     )
     imputer, profile = imputer_for(X, dataset.columns), Profile.of(X, dataset.codes[:n_cases], units, order)
     window = stored.recipes.get(dataset_name, {}).get("windows", {}).get(name)
     own = {**dataset.reading, "window": window, "windows": {}} if window else dataset.reading
-    return Model(fitted, imputer, dataset.classes, dataset.columns, own, provenance, profile)
+    traces = Traces.of(X, ids, groups)
+    return Model(fitted, imputer, dataset.classes, dataset.columns, own, provenance, profile, traces)
 
 
 def _narrowed(fitted: FittedMethod, dataset: Dataset) -> tuple[FittedMethod, Dataset]:

@@ -27,6 +27,7 @@ _CORE = (
     "classlab.contract.",
     "classlab.data.profile.Profile",
     "classlab.data.reading.Reading",
+    "classlab.data.traces.Traces",
     "classlab.estimator.",
     "classlab.fit.",
     "classlab.records.",
