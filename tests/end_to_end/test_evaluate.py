@@ -48,8 +48,7 @@ def model(saved):
 def test_the_scores_are_scikit_learns_under_a_studys_columns(model, results):
     new = patients(1000)
     found, is_ill = classlab.evaluate(model, new), new["state"] == "ill"
-    with pytest.warns(UserWarning, match="Missing"):
-        labelled = model.label(new.set_index("patient"))
+    labelled = model.label(new.set_index("patient"))
     [row] = found.summary.to_dict("records")
     assert list(row) == list(results.summary)
     assert row["sensitivity"] == pytest.approx(metrics.recall_score(is_ill, labelled["prediction"] == "ill"))

@@ -36,7 +36,7 @@ from classlab.workflow.results import Results
 from classlab.workflow.stored_request import runner_again
 
 _SHARE_UNASKED = 0.25
-_SECONDS_TO_DRAW = 0.5
+SECONDS_TO_DRAW = 0.5
 _FOLDS = 5
 
 log = logging.getLogger("classlab")
@@ -82,7 +82,7 @@ def explain_winners(record: sqlite3.Connection, jobs: int, study: StoredStudy, a
         result = comparison.results.get(comparison.verdict.chosen or "")
         if result is None or (comparison.dataset, result.method) in study.explanations:
             continue
-        allowed = _SHARE_UNASKED * _seconds_spent(study, analysis, comparison.dataset) - _SECONDS_TO_DRAW
+        allowed = _SHARE_UNASKED * seconds_spent(study, analysis, comparison.dataset) - SECONDS_TO_DRAW
         if allowed < result.seconds or not comparison.verdict.above_chance:
             continue
         if _seconds_needed(inquiry := inquiry_of(study, comparison, result), result) < allowed:
@@ -93,7 +93,7 @@ def explain_winners(record: sqlite3.Connection, jobs: int, study: StoredStudy, a
             add_explanation(record, result.row, explanation)
 
 
-def _seconds_spent(study: StoredStudy, analysis: Analysis, dataset: str) -> float:
+def seconds_spent(study: StoredStudy, analysis: Analysis, dataset: str) -> float:
     """A blend's time has its members' in it, so those count once."""
     total = 0.0
     for comparison in (c for c in analysis.comparisons if c.dataset == dataset):
@@ -113,13 +113,13 @@ def _seconds_needed(inquiry: Inquiry, result: Result) -> float:
 def inquiry_of(study: StoredStudy, comparison: Comparison, result: Result) -> Inquiry:
     """The splits, and the bundles of columns."""
     data = comparison.design.data
-    design = Design(_one_round(comparison.design.block, data, study.seed), data)
+    design = Design(one_round(comparison.design.block, data, study.seed), data)
     return Inquiry(
         design, bundles_of(data, list(times_selected(result))), study.tuning(comparison.dataset).positive
     )
 
 
-def _one_round(block: Block, data: Dataset, seed: int) -> Block:
+def one_round(block: Block, data: Dataset, seed: int) -> Block:
     """The first splits that test as many cases as there are. One case or group has no other to swap with."""
     if block.protocol in ("leave_one_out", "leave_one_group_out"):
         splitter = Splitter(data.codes, data.units)

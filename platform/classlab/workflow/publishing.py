@@ -12,6 +12,7 @@ from classlab.publish.tracking.rows import runs_of
 from classlab.publish.tracking.tracker import Tracker
 from classlab.store import folders
 from classlab.store.explanations import with_explanations
+from classlab.store.learning import with_learning
 from classlab.store.runs import add_runs, read_runs
 from classlab.store.stored import StoredStudy
 from classlab.store.studies import find_version, read_study
@@ -30,7 +31,7 @@ def publish(
     """The verdict is shown first. Then MLflow is written while `explain` works and the report is drawn."""
     is_latest = version == find_version(record, name)
     place = name if is_latest else f"{name}/versions/{version}"
-    study = with_explanations(record, read_study(record, out, name, version))
+    study = _in_full(record, read_study(record, out, name, version))
     results = Results(study, analyse(study), out / place)
     show(results)
 
@@ -39,7 +40,7 @@ def publish(
     tracker.send("add_runs", current=name)
     if explain:
         explain(study, results.analysis)
-        results = replace(results, study=(study := with_explanations(record, study)))
+        results = replace(results, study=(study := _in_full(record, study)))
     from classlab.publish import report  # Matplotlib is not worth waiting for before the verdict.
 
     with folders.scratch(out, f"files of {name}") as staged:
@@ -52,3 +53,7 @@ def publish(
     tracker.send("add_reports")
     tracker.wait()
     return results
+
+
+def _in_full(record: sqlite3.Connection, study: StoredStudy) -> StoredStudy:
+    return with_learning(record, with_explanations(record, study))

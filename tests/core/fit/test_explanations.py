@@ -8,13 +8,15 @@ import pytest
 
 import classlab
 from classlab.analysis import analyse
+from classlab.analysis.comparison import Comparison
 from classlab.analysis.importance import frames
 from classlab.plan.manifest import describe
 from classlab.store import database
 from classlab.store.explanations import with_explanations
 from classlab.store.fits import add_fits
+from classlab.store.learning import with_learning
 from classlab.store.studies import add_study, read_study
-from classlab.workflow import explain
+from classlab.workflow import explain, learning
 from classlab.workflow.final_fit import final_model
 from classlab.workflow.stored_request import runner_again
 
@@ -95,6 +97,24 @@ def test_the_winner_is_explained_unasked_if_that_is_cheap_and_only_once(
     assert list(study.explanations) == [("d", "lda")] * is_explained
     monkeypatch.setattr(explain, "explanation_of", lambda *_: pytest.fail("It was fitted again."))
     explain.explain_winners(record, 1, study, analysis)
+
+
+@pytest.mark.parametrize(("seconds", "n_points"), [({"lda": 1, "none": 19}, 3), ({"lda": 2, "none": 8}, 0)])
+def test_a_learning_curve_is_fitted_if_that_is_cheap_and_only_once(
+    stored, record, patients, monkeypatch, seconds, n_points
+):
+    study = stored(patients, {"lda": {"lda": {}}, "none": {"majority": {}}}, seconds=seconds)
+    learning.add_learning_curves(record, 1, study, analysis := analyse(study))
+    study = with_learning(record, study)
+    blocks = study.learning.get("d", [])
+    assert len(blocks) == n_points
+    for block, share in zip(blocks, (0.25, 0.5, 1), strict=False):
+        for fewer, own in zip(block.splits, study.blocks[0].splits, strict=True):
+            assert set(fewer.train) <= set(own.train)
+            assert len(fewer.train) == pytest.approx(share * len(own.train), abs=2)
+        assert Comparison.of(study, block, "accuracy").verdict.above_chance
+    monkeypatch.setattr(learning, "runner_again", lambda *_: pytest.fail("It was fitted again."))
+    learning.add_learning_curves(record, 1, study, analysis)
 
 
 def test_a_panel_is_counted_and_its_model_needs_only_its_columns(stored, patients, tmp_path):

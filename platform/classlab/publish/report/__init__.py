@@ -26,13 +26,13 @@ from classlab.store.stored import StoredStudy
 def write(study: StoredStudy, analysis: Analysis, folder: Path) -> None:
     """Write `report.html`, `figures/` and `tables/`."""
     palette, errors = Palette.of(study), mistakes.gather(analysis.leading)
-    matters = importance.gather(study, analysis)
+    matters, curves = importance.gather(study, analysis), learning.gather(study, analysis)
     drawings = [
         *mistakes.drawings(errors),
         *charts.drawings(analysis, palette),
         *sweeps.drawings(study, analysis, palette),
         *importance.drawings(study),
-        *learning.drawings(analysis, palette),
+        *learning.drawings(curves, palette),
         *views.drawings(study, analysis),
     ]
     pictures = save_all(drawings, study, folder / "figures")
@@ -48,7 +48,13 @@ def write(study: StoredStudy, analysis: Analysis, folder: Path) -> None:
         *cohorts.values(),
     ]
     markup.save_all(for_papers, folder / "tables")
-    content = {"analysis": analysis, "errors": errors, "matters": matters, "cohorts": cohorts}
+    content = {
+        "analysis": analysis,
+        "errors": errors,
+        "matters": matters,
+        "cohorts": cohorts,
+        "curves": curves,
+    }
     page.write("study.html", study, palette, pictures, folder, **content)
 
 

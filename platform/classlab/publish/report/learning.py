@@ -14,31 +14,31 @@ from classlab.publish.report import canvas
 from classlab.publish.report.canvas import MOST_METHODS, MOST_PANELS, Drawing, scaled
 from classlab.publish.report.palette import Palette
 from classlab.publish.tables import in_order
+from classlab.store.stored import StoredStudy
 
 _MOST_BANDS = 3
 
 Curve = Sequence[Comparison]
 
 
-def _curves(analysis: Analysis) -> list[Curve]:
+def gather(study: StoredStudy, analysis: Analysis) -> list[Curve]:
     """Of each data set: the study's own training fractions, or else the fits on fewer cases."""
     own = by_dataset([comparison for comparison in analysis.comparisons if comparison.ranked])
-    curves = [group if len(group) > 1 else _on_fewer(group[0]) for group in own.values()]
-    return [curve for curve in curves if curve][:MOST_PANELS]
+    curves = [group if len(group) > 1 else _on_fewer(study, group[0].dataset) for group in own.values()]
+    return [curve for curve in curves if curve and curve[-1].ranked][:MOST_PANELS]
 
 
-def _on_fewer(comparison: Comparison) -> Curve:
-    study = comparison.study
-    return [Comparison.of(study, block, study.metric) for block in study.learning.get(comparison.dataset, ())]
+def _on_fewer(study: StoredStudy, dataset: str) -> Curve:
+    return [Comparison.of(study, block, study.metric) for block in study.learning.get(dataset, ())]
 
 
 def _n_cases(comparison: Comparison) -> int:
     return round(fmean(len(split.train) for split in comparison.design.block.splits))
 
 
-def sentences(analysis: Analysis) -> Iterator[str]:
+def sentences(curves: Sequence[Curve]) -> Iterator[str]:
     """What the last doubling of the training cases gained, or the step nearest to that."""
-    for *earlier, last in _curves(analysis):
+    for *earlier, last in curves:
         method, metric, n = last.candidates[0].method, last.metric, _n_cases(last)
         if not (scored := [comparison for comparison in earlier if method in comparison.scores]):
             continue
@@ -58,9 +58,9 @@ def sentences(analysis: Analysis) -> Iterator[str]:
         )
 
 
-def drawings(analysis: Analysis, palette: Palette) -> Iterator[Drawing]:
+def drawings(curves: Sequence[Curve], palette: Palette) -> Iterator[Drawing]:
     """One figure, with a panel for each data set that has a curve."""
-    if curves := _curves(analysis):
+    if curves:
         methods = in_order([comparison for curve in curves for comparison in curve])
         whose = "of the best at the end" if len(methods) > _MOST_BANDS else "of each"
         caption = (
