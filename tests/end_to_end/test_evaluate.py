@@ -57,6 +57,7 @@ def test_the_scores_are_scikit_learns_under_a_studys_columns(model, results):
     assert list(found.groups["n_cases"]) == [8] * 20
     assert "trained on" not in repr(found)
     assert set(results.probabilities()["id"]) == set(patients(0)["patient"])
+    assert len(results.groups) == 20
 
 
 def test_cases_that_it_was_trained_on_are_left_out_even_under_new_names(model, tmp_path):

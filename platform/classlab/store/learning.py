@@ -15,7 +15,7 @@ from classlab.records import Failure, Fit
 from classlab.store.stored import Block, Row, StoredStudy
 
 Stage = Sequence[Mapping[str, Any]]
-"""For each of a block's first splits: the `train` rows that were used, the `predictions`, and any `scores`."""
+"""For each of a block's first splits: the `train` rows used, the `predictions`, and any `scores`."""
 
 
 def add_stages(connection: sqlite3.Connection, row: Row, stages: Sequence[Stage]) -> None:

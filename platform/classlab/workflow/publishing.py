@@ -32,7 +32,7 @@ def publish(
     is_latest = version == find_version(record, name)
     place = name if is_latest else f"{name}/versions/{version}"
     study = _in_full(record, read_study(record, out, name, version))
-    results = Results(study, analyse(study), out / place)
+    results = Results(study, analyse(study), out / place, (out.absolute(), version))
     show(results)
 
     known = {run.key for run in read_runs(record, name) if run.status == "FINISHED"}

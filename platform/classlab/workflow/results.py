@@ -1,6 +1,8 @@
 """A finished study, as Python gets it."""
 
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from functools import cached_property
 from html import escape
 from pathlib import Path
@@ -8,9 +10,11 @@ from typing import Any
 
 import pandas as pd
 
-from classlab.analysis import Analysis, Verdict, cases
+from classlab.analysis import Analysis, Verdict, analyse, cases
 from classlab.errors import UserError, unknown
+from classlab.store import database
 from classlab.store.stored import StoredStudy
+from classlab.store.studies import read_study
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -21,6 +25,8 @@ class Results:
     analysis: Analysis
     folder: Path
     """Where the result files are."""
+    stored_as: tuple[Path, int]
+    """The record's folder, and the study's version in it."""
 
     @property
     def summary(self) -> pd.DataFrame:
@@ -35,19 +41,30 @@ class Results:
     @cached_property
     def groups(self) -> pd.DataFrame:
         """As `groups.csv`; empty where the data has no groups."""
-        return cases.groups(self.analysis.leading)
+        with self._read_again(self.study.datasets) as analysis:
+            return cases.groups(analysis.leading)
 
     def probabilities(self, dataset: str | None = None, method: str | None = None) -> pd.DataFrame:
         """As `probabilities/DATASET.csv`, or one method's rows of it. One data set needs no name."""
         names = list(self.study.datasets)
         if dataset is None and len(names) > 1:
             raise UserError(f"{self.study.name} has several data sets. Name one: {', '.join(names)}.")
-        comparisons = [c for c in self.analysis.comparisons if dataset in (None, c.dataset)]
-        if not comparisons:
+        if dataset not in (None, *names):
             raise unknown("data set", dataset, names, self.study.name)
-        if method is not None and method not in comparisons[0].results:
-            raise unknown("method", method, comparisons[0].results, self.study.name)
-        return cases.probabilities(comparisons, method)
+        with self._read_again([dataset or names[0]]) as analysis:
+            if method not in (None, *(known := analysis.comparisons[0].results)):
+                raise unknown("method", method, known, self.study.name)
+            return cases.probabilities(analysis.comparisons, method)
+
+    @contextmanager
+    def _read_again(self, datasets: Collection[str]) -> Iterator[Analysis]:
+        """The fits are too large to keep, and the record was closed when the study ended."""
+        out, version = self.stored_as
+        with database.opened(out) as record:
+            study = read_study(record, out, self.study.name, version)
+            yield analyse(
+                replace(study, blocks=[b for b in study.blocks if b.dataset in datasets], claims=())
+            )
 
     @property
     def verdicts(self) -> list[Verdict]:

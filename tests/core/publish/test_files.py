@@ -7,10 +7,9 @@ import pandas as pd
 import pytest
 from sklearn.metrics import recall_score
 
-from classlab.analysis import analyse
+from classlab.analysis import analyse, cases
 from classlab.publish import files
 from classlab.records import Failure
-from classlab.workflow.results import Results
 
 
 @pytest.fixture
@@ -44,9 +43,7 @@ def test_each_prediction_has_its_id_group_and_probabilities_in_the_file_and_in_p
     scores = np.concatenate([fit.scores for fit in study.blocks[0].rows[0].fits()])
     assert np.allclose(frame.iloc[:240, -2:], scores, rtol=1e-6, atol=0)
     assert frame.iloc[240:480, -2:].isna().all(axis=None)
-    pd.testing.assert_frame_equal(
-        Results(study, analyse(study), tmp_path).probabilities(), frame, check_dtype=False
-    )
+    pd.testing.assert_frame_equal(cases.probabilities(analyse(study).comparisons), frame, check_dtype=False)
     released = pd.read_csv(tmp_path / "predictions.csv").drop(columns="dataset")
     assert released.equals(frame[released.columns])
 
