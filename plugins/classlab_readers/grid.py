@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, zip_longest
+from itertools import zip_longest
 from statistics import median_low
 from typing import Any
 
@@ -77,7 +77,9 @@ def _completes(upper: list[str], lower: list[str]) -> bool:
 def _from_two_rows(upper: list[str], lower: list[str], wanted: Collection[str]) -> list[str]:
     """Names above units give the names. Groups above names give `width`, or `Petal width` if two have one."""
     pairs = [(a.strip(), b.strip()) for a, b in zip_longest(upper, lower, fillvalue="")]
-    groups: list[str] = list(accumulate([a for a, _ in pairs], lambda left, own: own or left))
+    groups: list[str] = []
+    for above, _ in pairs:  # A merged cell has its text in the first of its columns.
+        groups.append(above or (groups[-1] if groups else ""))
     sizes = Counter(group for group, (_, b) in zip(groups, pairs, strict=True) if b)
     repeats, has_more_names = Counter(b for _, b in pairs), _n_names(lower) > _n_names(upper)
 

@@ -41,7 +41,9 @@ class Sas(Reader):
         beside = (source.path.with_suffix(".sas7bcat"), source.path.with_name("formats.sas7bcat"))
         catalogue = next((Source(path, source.encoding) for path in beside if path.is_file()), None)
         formats = _with_readstat(catalogue, "read_sas7bcat", "sas")[1].value_labels if catalogue else {}
-        labels = {name: formats[key] for name, key in about.variable_to_label.items() if key in formats}
+        # A column's format ends in its width and a dot, as in SOIL8., and a format's own name never does.
+        keys = {name: key.rstrip(".0123456789") for name, key in about.variable_to_label.items()}
+        labels = {name: formats[key] for name, key in keys.items() if key in formats}
         return _table(frame, labels, source)
 
 
@@ -84,7 +86,7 @@ def _with_readstat(source: Source, function: str, extra: str) -> tuple[pd.DataFr
             check_size(source.name, rows=n_rows, values=n_rows * about.number_columns)
         frame, about = read(io.BytesIO(content), **options)
     except (readstat.ReadstatError, readstat.PyreadstatError) as error:
-        raise ValueError(str(error)) from error
+        raise ValueError(f"{error} (in {source.name})" if function == "read_sas7bcat" else error) from error
     return frame, about
 
 

@@ -1,6 +1,7 @@
 import json
 import sys
 import zipfile
+from types import SimpleNamespace
 
 import edfio
 import h5py
@@ -219,6 +220,16 @@ def test_spss_s_own_missing_values(read, tmp_path):
 def test_sas(read, tmp_path, name, write):
     getattr(pyreadstat, write)(FRAME, tmp_path / name)
     assert table(read(name)) == (("a", "b"), X, Y)
+
+
+def test_sas_takes_value_labels_from_its_catalogue(read, tmp_path, monkeypatch):
+    pyreadstat.write_sas7bdat(SURVEY, tmp_path / "t.sas7bdat", variable_format={"soil": "SOIL"})
+    (tmp_path / "formats.sas7bcat").write_bytes(b"damaged")
+    with pytest.raises(UserError, match="Cannot read"):
+        read("t.sas7bdat", target="kind")
+    catalogue = SimpleNamespace(value_labels={"SOIL": WORDS["soil"]})  # Only SAS can write one.
+    monkeypatch.setattr(pyreadstat, "read_sas7bcat", lambda file: (None, catalogue))
+    assert list(read("t.sas7bdat", target="kind").X["soil"]) == ["clay", "sand", "sand", "clay"]
 
 
 def save_edf(path, annotations=((0, 2, "wake"), (2, 2, "sleep"))):
