@@ -16,8 +16,8 @@ from classlab.analysis.curves import calibration_slope
 
 N_FRESH, N_FEATURES = 10_000, 12
 WORLDS = {
-    "linear, 12% sick": lambda X: -3.0 + 1.5 * X[:, 0] + X[:, 1] - 0.7 * X[:, 2],
-    "curved, 35% sick": lambda X: -2.0 + X[:, 0] ** 2 + 1.2 * X[:, 1] + X[:, 1] * X[:, 2],
+    "linear, rare": lambda X: -3.0 + 1.5 * X[:, 0] + X[:, 1] - 0.7 * X[:, 2],
+    "curved, common": lambda X: -2.0 + X[:, 0] ** 2 + 1.2 * X[:, 1] + X[:, 1] * X[:, 2],
 }
 """The log odds of being sick. The other features are noise."""
 
