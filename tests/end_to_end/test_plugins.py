@@ -12,6 +12,9 @@ import pytest
 pytestmark = pytest.mark.xdist_group("plugins")
 
 KINDS = ("classifier", "transformer", "distance", "reader")
+SCAFFOLDS = {f"my_{kind}": (kind, "table") for kind in KINDS} | {
+    f"series_{k}": (k, "series") for k in KINDS[:3]
+}
 FAULTY = """
 from classlab.contract import Facts, Transformer
 
@@ -56,7 +59,7 @@ def home(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def python(home):
-    """Runs a module in the author's environment, which has four scaffolds and a faulty package."""
+    """Runs a module in the author's environment, which has the scaffolds and a faulty package."""
     venv.create(home / "env")
     packages = Path(sysconfig.get_path("purelib", vars={"base": home / "env"}))
     (packages / "outer.pth").write_text(f"import site; site.addsitedir({site.getsitepackages()[0]!r})")
@@ -67,13 +70,13 @@ def python(home):
         assert done.returncode == status, done.stdout + done.stderr
         return done.stdout + done.stderr
 
-    for kind in KINDS:
-        run("classlab", "new", f"my_{kind}", "--kind", kind)
+    for name, (kind, takes) in SCAFFOLDS.items():
+        run("classlab", "new", name, "--kind", kind, "--takes", takes)
     (source := home / "bad/src/faulty").mkdir(parents=True)
     (home / "bad/pyproject.toml").write_text(PROJECT)
     (source / "__init__.py").write_text(FAULTY)
     (source / "broken.py").write_text("import a_library_that_is_absent")
-    editable = [f"--editable=./{folder}" for folder in ("bad", *(f"my_{kind}" for kind in KINDS))]
+    editable = [f"--editable=./{folder}" for folder in ("bad", *SCAFFOLDS)]
     run("pip", "install", "--no-deps", "--no-index", "--no-build-isolation", *editable)
     return run
 
@@ -87,8 +90,15 @@ def test_a_scaffold_passes_its_checks_and_runs_its_experiment(python, home, kind
     assert summary[name] > summary["majority"] + 0.3
 
 
+def test_the_scaffolds_for_series_learn(python, home):
+    names = [name for name, (_, takes) in SCAFFOLDS.items() if takes == "series"]
+    python("classlab", f"+experiment={names[0]}", f"method=[{','.join(names)},majority]", "dataset=lp1")
+    summary = pd.read_csv(home / "results" / names[0] / "summary.csv").set_index("method").accuracy
+    assert (summary[names] > summary["majority"] + 0.1).all()
+
+
 def test_a_scaffolds_own_test_passes(python):
-    assert "4 passed" in python("pytest", *(f"my_{kind}" for kind in KINDS))
+    assert f"{len(SCAFFOLDS)} passed" in python("pytest", *SCAFFOLDS)
 
 
 def test_editing_a_plugin_reruns_its_fits_and_no_others(python, home):

@@ -84,7 +84,9 @@ def _study_options(parser: Parser) -> None:
         "arguments", nargs="*", metavar="STUDY.yaml | KEY=VALUE", help="a study file, and overrides"
     )
     data = parser.add_argument_group("your own data")
-    data.add_argument("--data", dest="path", metavar="FILE", help="a table, or sequences")
+    data.add_argument(
+        "--data", dest="path", metavar="FILE", help="a table, sequences, or an archive's folder"
+    )
     data.add_argument("--test", dest="test_path", metavar="FILE", help="a fixed test part")
     data.add_argument("--target", metavar="COL", help="the label")
     data.add_argument("--group", metavar="COL", help="cases that must stay on one side of a split")
@@ -176,6 +178,7 @@ def _new_options(parser: Parser) -> None:
     parser.add_argument(
         "--kind", default="classifier", choices=("classifier", "transformer", "distance", "reader")
     )
+    parser.add_argument("--takes", default="table", choices=("table", "series"), help="the kind of data")
 
 
 def _check_options(parser: Parser) -> None:
@@ -279,7 +282,7 @@ COMMANDS = {
             "new",
             "Write a working plugin package.",
             _new_options,
-            ("new my_distance --kind distance",),
+            ("new my_distance --kind distance --takes series",),
         ),
         Command(
             "check", "check", "Run the conformance checks on a component.", _check_options, ("check crc",)

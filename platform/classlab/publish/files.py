@@ -41,8 +41,11 @@ def write(study: StoredStudy, analysis: Analysis, folder: Path) -> None:
         for dataset, name in _file_names(study.datasets).items():
             designs = [c.design for c in analysis.comparisons if c.dataset == dataset]
             write_probabilities(designs, folder / "probabilities" / f"{name}.csv", stream)
+    verdicts = [asdict(verdict) for verdict in analysis.verdicts]
+    if analysis.ranking:  # In an entry, since scripts expect one for each block and no other.
+        verdicts[0]["across_datasets"] = analysis.ranking.as_json()
     for name, text in {
-        "verdict.json": _json([asdict(verdict) for verdict in analysis.verdicts]),
+        "verdict.json": _json(verdicts),
         "provenance.json": _json(dict(study.provenance)),
         "config.yaml": study.config,
     }.items():

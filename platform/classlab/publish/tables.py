@@ -2,18 +2,18 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 from classlab.analysis import Analysis, wording
 from classlab.analysis.claims import Judgement
 from classlab.analysis.comparison import Comparison, by_dataset
-from classlab.analysis.ranking import Ranking
 from classlab.analysis.results import Result
 from classlab.analysis.wording import ABSENT, counted
 from classlab.metrics import METRICS
 
 _MOST_COLUMNS = 6
+ROWS_A_PAGE = 40
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,14 @@ class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     n_words: int = 1
+    n_totals: int = 0
+    """The last rows, which sum up the others."""
+
+    @property
+    def widths(self) -> list[int]:
+        """Of each column, in characters, with the gap after it."""
+        columns = zip(self.header, *([cell.text for cell in row] for row in self.rows), strict=True)
+        return [2 + max(map(len, column)) for column in columns]
 
     @property
     def marks(self) -> set[str]:
@@ -58,7 +66,10 @@ def score_cell(comparison: Comparison, method: str, metric: str) -> Cell:
     mark = comparison.standing(method) if metric == comparison.metric else ""
     if result is None or metric not in result.means:
         return Cell("failed" if mark == "failed" else ABSENT, mark)
-    return Cell(wording.number(metric, result.means[metric]), mark, result.means[metric])
+    text = wording.number(metric, result.means[metric])
+    if mark == "tied" and text == wording.number(metric, comparison.ranked[0].means[metric]):
+        mark = "best"  # Scores that read alike are marked alike.
+    return Cell(text, mark, result.means[metric])
 
 
 def interval_cell(result: Result, metric: str) -> Cell:
@@ -158,18 +169,18 @@ def _grids(name: str, caption: str, comparisons: Sequence[Comparison], titles: S
     return tables
 
 
-def ranks(ranking: Ranking) -> Table:
-    """Mean ranks across data sets."""
-    first = next(iter(ranking.mean_ranks))
-
-    def standing(method: str) -> str:
-        return "best" if method == first else "worse" if (first, method) in ranking.different else "tied"
-
-    rows = [
-        [method_cell(method), Cell(f"{rank:.2f}", standing(method), rank)]
-        for method, rank in ranking.mean_ranks.items()
+def in_parts(table: Table, width: int) -> list[Table]:
+    """Cut into even parts whose figures take about `width` characters at most. Each repeats the words."""
+    n, widths = table.n_words, table.widths[table.n_words :]
+    size = math.ceil(len(widths) / math.ceil(sum(widths) / width))
+    return [
+        replace(
+            table,
+            header=[*table.header[:n], *table.header[start : start + size]],
+            rows=[[*row[:n], *row[start : start + size]] for row in table.rows],
+        )
+        for start in range(n, len(table.header), size)
     ]
-    return Table("ranks", f"Mean rank over {ranking.n_datasets} data sets", ["method", "mean rank"], rows)
 
 
 def claims(judgements: Sequence[Judgement]) -> Table:

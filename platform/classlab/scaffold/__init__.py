@@ -16,13 +16,22 @@ _STEPS = {
     "transformer": "  $name: {softness: tune}\n  lda: {shrinkage: tune}",
     "distance": "  standard: {}\n  knn: {k: tune, distance: {$name: {power: tune}}}",
     "reader": "  standard: {}\n  knn: {k: 1, distance: cosine}",
+    "series_classifier": "  channel_scale: {}\n  $name: {n_points: tune}",
+    "series_transformer": "  $name: {n_quantiles: tune}\n  standard: {}\n  knn: {k: 1}",
+    "series_distance": "  knn: {k: 1, distance: {$name: {slope_weight: tune}}}",
 }
+_STUDIES = {"table": ("wine, leaf", "lda, knn, scrc"), "series": ("lp1, lp4", "dtw_knn, channel_stats")}
+"""The bundled data sets and the rivals of a new experiment."""
 
 
-def write_package(name: str, kind: str, folder: Path) -> Path:
+def write_package(name: str, kind: str, folder: Path, takes: str = "table") -> Path:
     """Fill `folder`, which must be new, and return the component's source file."""
     package = f"classlab_{name.lower().replace('-', '_')}"
     _check_name(name, package, folder)
+    template = kind if takes == "table" else f"{takes}_{kind}"
+    if template not in _STEPS:
+        raise UserError(f"A {kind} takes a file, and may give either kind of data. Leave out --takes.")
+    datasets, rivals = _STUDIES[takes]
     words = "".join(word.capitalize() for word in re.split("[_-]", name))
     values = {
         "name": name,
@@ -31,19 +40,20 @@ def write_package(name: str, kind: str, folder: Path) -> Path:
         "distribution": package.replace("_", "-"),
         "cls": (words.removesuffix(kind.title()) or "My") + kind.title(),
         "suffix": f".{package}",
-        "datasets": name if kind == "reader" else "wine, leaf",
+        "datasets": name if kind == "reader" else datasets,
+        "rivals": rivals,
     }
-    values["steps"] = Template(_STEPS[kind]).substitute(values)
+    values["steps"] = Template(_STEPS[template]).substitute(values)
 
-    def filled(template: str) -> str:
-        return Template((_TEMPLATES / f"{template}.in").read_text("utf-8")).substitute(values)
+    def filled(file: str) -> str:
+        return Template((_TEMPLATES / f"{file}.in").read_text("utf-8")).substitute(values)
 
     source = Path("src", package)
     files = {
         Path("pyproject.toml"): filled("pyproject.toml"),
         Path("README.md"): filled("README.md"),
         Path("tests", f"test_{package}.py"): filled("test.py"),
-        source / "__init__.py": filled(f"{kind}.py"),
+        source / "__init__.py": filled(f"{template}.py"),
         source / "py.typed": "",
         source / "conf/method" / f"{name}.yaml": filled("method.yaml"),
         source / "conf/experiment" / f"{name}.yaml": filled("experiment.yaml"),

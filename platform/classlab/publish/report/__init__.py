@@ -6,7 +6,9 @@ from pathlib import Path
 from classlab.analysis import Analysis
 from classlab.analysis.comparison import Comparison
 from classlab.publish import tables
+from classlab.publish.across import for_paper, of_ranking
 from classlab.publish.report import (
+    across,
     charts,
     importance,
     learning,
@@ -30,6 +32,7 @@ def write(study: StoredStudy, analysis: Analysis, folder: Path) -> None:
     drawings = [
         *mistakes.drawings(errors),
         *charts.drawings(analysis, palette),
+        *across.drawings(analysis.ranking, palette),
         *sweeps.drawings(study, analysis, palette),
         *importance.drawings(study),
         *learning.drawings(curves, palette),
@@ -38,8 +41,8 @@ def write(study: StoredStudy, analysis: Analysis, folder: Path) -> None:
     pictures = save_all(drawings, study, folder / "figures")
     cohorts = {name: paper.cohort(name, data) for name, data in list(study.datasets.items())[:MOST_PANELS]}
     for_papers = [
-        *tables.results(analysis),
-        *([tables.ranks(analysis.ranking)] if analysis.ranking else []),
+        *for_paper(analysis),
+        *of_ranking(analysis.ranking),
         *([tables.claims(analysis.claims)] if analysis.claims else []),
         *listings.weights(analysis),
         *listings.diagnostics(analysis),

@@ -1,6 +1,5 @@
 """The figures that compare methods: scores, ranks and times."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -12,9 +11,8 @@ from matplotlib.ticker import LogLocator, NullLocator
 from classlab.analysis import Analysis, wording
 from classlab.analysis.comparison import Comparison
 from classlab.analysis.mistakes import is_beaten_guess
-from classlab.analysis.ranking import Ranking
 from classlab.publish.report import canvas
-from classlab.publish.report.canvas import INK, MOST_METHODS, MOST_PANELS, Drawing, label, scaled
+from classlab.publish.report.canvas import MOST_METHODS, MOST_PANELS, Drawing, label, scaled
 from classlab.publish.report.palette import Look, Palette
 from classlab.publish.tables import in_order
 
@@ -32,12 +30,6 @@ def drawings(analysis: Analysis, palette: Palette) -> Iterator[Drawing]:
         hollow = " Hollow marks are significantly worse than the best." * (len(_best(leading)) > 1)
         caption = f"Mean {scored} with its 95% interval.{hollow}{cut}"
         yield Drawing("scores", "results", caption, partial(_scores, leading, palette))
-    if ranking := analysis.ranking:
-        caption = (
-            f"Mean ranks over {ranking.n_datasets} data sets. A bar joins methods that Wilcoxon's test, "
-            f"with Holm's correction, cannot tell apart.{cut}"
-        )
-        yield Drawing("critical-difference", "ranks", caption, partial(_ranks, ranking, palette))
     if timed := [comparison for comparison in leading if len(_seconds(comparison)) > 1]:
         caption = f"Mean {scored} against the time to tune, fit and predict on one split."
         yield Drawing("time", "time", caption, partial(_times, timed, palette))
@@ -99,7 +91,7 @@ def _times(comparisons: Sequence[Comparison], palette: Palette, figure: Figure) 
             size = 6 if len(points[look]) < 10 else 3
             axes.plot(*zip(*points[look], strict=True), look.marker, color=look.colour, markersize=size)
             drawn.add(look)
-        _time_axis(axes, min(seconds.values()) / 1.7, max(seconds.values()) * 1.7, roomy=len(panels) == 1)
+        time_axis(axes, min(seconds.values()) / 1.7, max(seconds.values()) * 1.7, roomy=len(panels) == 1)
         if len(points) < len(seconds) and len(panels) == 1:
             _name_front(axes, comparison, seconds)
         axes.margins(y=0.1)
@@ -127,42 +119,10 @@ def _name_front(axes: Axes, comparison: Comparison, seconds: dict[str, float]) -
         )
 
 
-def _time_axis(axes: Axes, low: float, high: float, roomy: bool) -> None:
+def time_axis(axes: Axes, low: float, high: float, roomy: bool) -> None:
+    """A logarithmic axis of durations."""
     axes.set(xscale="log", xlim=(low, high))
     steps = (1.0, 2.0, 5.0) if high / low < (1000 if roomy else 30) else (1.0,)
     axes.xaxis.set_major_locator(LogLocator(subs=steps, numticks=9 if roomy or len(steps) > 1 else 5))
     axes.xaxis.set_minor_locator(NullLocator())
     axes.xaxis.set_major_formatter(lambda seconds, _: wording.duration(seconds))
-
-
-def _ranks(ranking: Ranking, palette: Palette, figure: Figure) -> None:
-    """Demšar's diagram: the better half of the methods is named on the left."""
-    methods = list(ranking.mean_ranks)[:MOST_METHODS]
-    ranks, cliques = [ranking.mean_ranks[method] for method in methods], ranking.cliques(methods)
-    last = len(ranking.mean_ranks) if len(methods) == len(ranking.mean_ranks) else math.ceil(ranks[-1]) + 1
-    n_left, first_name = math.ceil(len(methods) / 2), 0.9 + 0.45 * len(cliques)
-    depth = first_name + n_left - 0.4
-    figure.set_size_inches(canvas.WIDTH, 0.6 + 0.2 * depth)
-    axes = figure.subplots()
-    for place, (method, rank) in enumerate(zip(methods, ranks, strict=True)):
-        left, look = place < n_left, palette[method]
-        x, y = (1 if left else last), first_name + (place if left else len(methods) - 1 - place)
-        axes.plot([rank, rank, x], [0, y, y], color=look.colour, linewidth=1, clip_on=False)
-        axes.plot(rank, 0, look.marker, color=look.colour, clip_on=False, zorder=4)
-        axes.annotate(
-            f"{label(method)} ({rank:.2f})",
-            (x, y),
-            xytext=(-5 if left else 5, 0),
-            textcoords="offset points",
-            ha="right" if left else "left",
-            va="center",
-        )
-    for level, (start, end) in enumerate(cliques):
-        axes.plot([ranks[start], ranks[end]], [0.6 + 0.45 * level] * 2, color=INK, linewidth=3, clip_on=False)
-    too_few = f" ({ranking.n_datasets} data sets are too few for any pair to differ significantly)"
-    title = "mean rank" + too_few * (ranking.n_datasets < ranking.n_needed)
-    axes.set(xlim=(1, last), ylim=(depth, 0), yticks=[], xlabel=title)
-    axes.locator_params(axis="x", integer=True)
-    axes.xaxis.set(ticks_position="top", label_position="top")
-    axes.spines[["left", "bottom"]].set_visible(False)
-    axes.spines["top"].set_visible(True)

@@ -4,26 +4,11 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from classlab.publish.tables import Cell, Table
+from classlab.publish.latex import escaped
+from classlab.publish.tables import ROWS_A_PAGE, Cell, Table
 from classlab.publish.text import file_stems, printable
 
-_ROWS_A_PAGE = 40
-_LATEX = str.maketrans(
-    {
-        **{special: f"\\{special}" for special in "&%$#_{}"},
-        # After the `\\` that ends a row, these would be read as its options.
-        **{special: f"{{{special}}}" for special in "[]*"},
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        "`": r"\textasciigrave{}",
-        '"': r"\texttt{\char34}",
-        "–": "--",
-    }
-)
+_CHARACTERS_A_LINE = 60
 _MARKDOWN = re.compile(r"[\\`*\[\]|$~]|(?<![^\W_])_|_(?![^\W_])")
 
 
@@ -36,16 +21,12 @@ def save_all(tables: Sequence[Table], folder: Path) -> None:
 
 
 def _caption(table: Table, tied: str) -> str:
-    key = f" Bold: the best. {tied}: not significantly worse than the best."
+    key = " Bold: the best." + f" {tied}: not significantly worse than the best." * ("tied" in table.marks)
     return f"{table.caption}." + key * (len(table.rows) > 1 and "best" in table.marks)
 
 
-def _latex_text(text: str) -> str:
-    return printable(text).replace("--", "-\0-").replace("--", "-\0-").translate(_LATEX).replace("\0", "{}")
-
-
 def _latex_cell(cell: Cell) -> str:
-    text = _latex_text(cell.text)
+    text = escaped(cell.text)
     if cell.order is not None:
         text = re.sub(r"(?<!\S)-(?=\d)", "$-$", text)
     command = {"best": "textbf", "tied": "underline"}.get(cell.mark)
@@ -53,27 +34,26 @@ def _latex_cell(cell: Cell) -> str:
 
 
 def latex(table: Table, stem: str) -> str:
-    """A float, or a `longtable` where one page would not hold it."""
+    """A float, shrunk to the line if it is wide; or a `longtable` where one page would not hold it."""
     columns = "l" * table.n_words + "r" * (len(table.header) - table.n_words)
-    caption = f"\\caption{{{_latex_text(_caption(table, 'Underlined'))}}}\\label{{tab:{stem}}}"
-    head = [r"\toprule", " & ".join(map(_latex_text, table.header)) + r" \\", r"\midrule"]
+    caption = f"\\caption{{{escaped(_caption(table, 'Underlined'))}}}\\label{{tab:{stem}}}"
+    head = [r"\toprule", " & ".join(map(escaped, table.header)) + r" \\", r"\midrule"]
     body = [" & ".join(map(_latex_cell, row)) + r" \\" for row in table.rows] + [r"\bottomrule"]
-    if len(table.rows) > _ROWS_A_PAGE:
-        start = [r"% \usepackage{booktabs,longtable}", r"{\small", f"\\begin{{longtable}}{{{columns}}}"]
-        lines = [
-            *start,
-            caption + r" \\",
-            *head,
-            r"\endfirsthead",
-            *head,
-            r"\endhead",
-            *body,
-            r"\end{longtable}}",
-        ]
-    else:
-        start = [r"% \usepackage{booktabs}", r"\begin{table}", r"\centering\small", caption]
-        lines = [*start, f"\\begin{{tabular}}{{{columns}}}", *head, *body, r"\end{tabular}", r"\end{table}"]
-    return "\n".join(lines) + "\n"
+    if table.n_totals:
+        body.insert(-1 - table.n_totals, r"\midrule")
+    is_wide = sum(table.widths) > _CHARACTERS_A_LINE
+    size = r"\scriptsize\setlength{\tabcolsep}{3pt}" if is_wide else r"\small"
+    if len(table.rows) > ROWS_A_PAGE:
+        start = [r"% \usepackage{booktabs,longtable}", "{" + size, f"\\begin{{longtable}}{{{columns}}}"]
+        heads = [caption + r" \\", *head, r"\endfirsthead", *head, r"\endhead"]
+        return "\n".join([*start, *heads, *body, r"\end{longtable}}", ""])
+    lines = [f"\\begin{{tabular}}{{{columns}}}", *head, *body, r"\end{tabular}"]
+    if is_wide:
+        shrunk = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
+        # A paper that loads only booktabs still compiles.
+        lines = [r"\providecommand{\resizebox}[3]{#3}", shrunk, *lines[:-1], lines[-1] + "}"]
+    start = [r"% \usepackage{booktabs" + ",graphicx" * is_wide + "}", r"\begin{table}", r"\centering" + size]
+    return "\n".join([*start, caption, *lines, r"\end{table}", ""])
 
 
 def _markdown_text(text: str) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 import jinja2
 
 from classlab.analysis import sentences, wording
-from classlab.publish import tables
+from classlab.publish import across, tables
 from classlab.publish.report import learning, listings, mistakes, paper
 from classlab.publish.report.canvas import Picture
 from classlab.publish.report.palette import Palette
@@ -44,6 +44,7 @@ def write(
         study=study,
         pictures=by_section,
         across_datasets=sentences.across_datasets,
+        across=across,
         tables=tables,
         learning=learning,
         listings=listings,
