@@ -21,9 +21,11 @@ HERE = Path(__file__).resolve().parent
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"), "1")
 
 
-def peers_python() -> Path:
-    """The peers' interpreter, in an environment that is made on first use."""
+def peers_python(suite: str) -> Path:
+    """The peers' interpreter, made on first use. A suite whose peer pins old libraries has its own."""
     folder, wanted = HERE / ".peers", HERE / "peers.txt"
+    if (own := HERE / f"peers-{suite}.txt").exists():
+        folder, wanted = folder / suite, own
     python, installed = folder / "bin" / "python", folder / "peers.txt"
     if not installed.exists() or installed.read_text() != wanted.read_text():
         venv.create(folder, with_pip=True)
@@ -84,10 +86,10 @@ def main() -> int:
     parser.add_argument("--alone", action="store_true", help="time classlab only")
     options = parser.parse_args()
     pythons = {"ours": Path(sys.executable)}
-    if not options.alone:
-        pythons["peers"] = (options.peers or peers_python()).absolute()
     status = 0
     for suite in options.suites:
+        if not options.alone:
+            pythons["peers"] = (options.peers or peers_python(suite)).absolute()
         rows = run_suite(suite, options.only, "process_time" if options.cpu_time else "perf_counter", pythons)
         print(f"### {suite}\n\n| work | classlab | fastest peer | ratio | target | MB, ours / peer |")
         print("| --- | --: | --: | --: | --- | --: |", *rows, "", sep="\n", flush=True)

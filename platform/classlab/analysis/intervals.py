@@ -53,7 +53,7 @@ def with_all_cases(design: Design, metric: Metric, score: float, at_most: bool =
     They also show that a class which trains on less than its rivals do loses three times over.
     """
     chance, perfect = metric.chance(design.class_shares), metric.bounds[metric.sign > 0]
-    if design.block.protocol == "fixed" or chance == perfect:
+    if design.block.protocol in ("fixed", "resample") or chance == perfect:
         return score
     if (lead := (score - chance) / (perfect - chance)) <= 0:
         # Leaving out much of a class can teach the opposite of the truth.

@@ -9,8 +9,8 @@ from classlab.analysis import rates, wording
 from classlab.analysis.claims import FAILS, HOLDS, UNDECIDED, Judgement
 from classlab.analysis.comparison import Comparison, by_dataset
 from classlab.analysis.inference import ROUNDING
-from classlab.analysis.ranking import Ranking
-from classlab.analysis.wording import METRIC_NAMES, counted, listed
+from classlab.analysis.ranking import Ranking, remarks
+from classlab.analysis.wording import METRIC_NAMES, listed
 from classlab.contract import Dataset
 from classlab.metrics import METRICS
 from classlab.store.stored import StoredStudy
@@ -27,21 +27,26 @@ def verdict(
     """A few sentences on one data set; one on each of several, and then how they add up."""
     groups = by_dataset(comparisons)
     sentences = []
+    is_archive = (
+        len(groups) > _MOST_DATASETS
+    )  # Its first few data sets are of no more interest than the rest.
     for group in list(groups.values())[:_MOST_DATASETS]:
         if not group[-1].ranked:
             sentences.append(_no_winner(group))
+        elif is_archive:
+            sentences += _safeguard(study, group[-1])
         else:
             sentences += [
                 *(_in_full if len(groups) == 1 else _in_brief)(group),
                 *rates.remark(group[-1]),
                 *_safeguard(study, group[-1]),
             ]
-    if len(groups) > _MOST_DATASETS:
-        sentences.append(f"verdict.json has {counted(len(groups) - _MOST_DATASETS, 'more data set')}.")
+    if is_archive:
+        sentences.append(f"verdict.json has the verdict on each of the {len(groups):,} data sets.")
     if study.metric_is_automatic and study.metric != "accuracy":
         sentences.append(_why_balanced(study.datasets))
     if ranking:
-        sentences += across_datasets(ranking)
+        sentences += [*across_datasets(ranking), *remarks(ranking)]
     if judged:
         sentences.append(_of_claims(judged))
     return sentences

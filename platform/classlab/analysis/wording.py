@@ -111,6 +111,7 @@ def protocol(design: Design) -> str:
         "holdout": f"{counted(n, 'random split')}, {share} to train",
         "cv": f"cross-validation, {n:,} splits, {share} to train",
         "fixed": f"its own test part of {counted(len(design.cases), 'case')}",
+        "resample": "its own split" + f" and {counted(n - 1, 'resample')}" * (n > 1),
         "leave_one_out": "leave-one-out",
         "leave_one_group_out": f"{n:,} groups, each left out in turn",
         "blocked": f"{n:,} stretches of time, each left out in turn",

@@ -9,7 +9,7 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from classlab.analysis import Analysis
-from classlab.publish import tables
+from classlab.publish import across, tables
 from classlab.publish.tables import Cell, Table
 from classlab.publish.text import printable
 from classlab.store.stored import StoredStudy
@@ -42,7 +42,7 @@ def findings(table: Table, sentences: Sequence[str], cautions: Sequence[str]) ->
 
 
 def _parts(analysis: Analysis, long_names: bool) -> Iterator[RenderableType]:
-    results = tables.results(analysis, n_other_metrics=0 if long_names else 2)
+    results = across.for_console(analysis, n_other_metrics=0 if long_names else 2)
     for table in results[:_MOST_TABLES]:
         yield from _table(table)
     if len(results) > _MOST_TABLES:
