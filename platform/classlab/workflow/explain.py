@@ -125,7 +125,7 @@ def one_round(block: Block, data: Dataset, seed: int) -> Block:
         splitter = Splitter(data.codes, data.units)
         n_folds = max(2, min(_FOLDS, splitter.count // 2))
         return replace(block, splits=splitter.folds(n_folds, np.random.default_rng(seed)), protocol="cv")
-    n_splits = np.cumsum([len(test) for test in block.tests]).searchsorted(len(data.y)) + 1
+    n_splits = int(np.cumsum([len(test) for test in block.tests]).searchsorted(len(data.y))) + 1
     return replace(block, splits=block.splits[:n_splits])
 
 

@@ -17,7 +17,7 @@ CORRELATED = 0.8
 """Spearman's ρ from which one column could stand in for another, and hide its importance."""
 _MOST_BUNDLES = 100
 _STRETCHES = 8
-_MOST_ROWS = 5000
+_MOST_ROWS = 2000
 _LEVEL = re.compile(r"(.+?)=.*|(.+)[_.:].*")
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from classlab.analysis.importance.bundles import Bundle
 from classlab.analysis.inference import Estimate
-from classlab.contract import Floats, Integers, take
+from classlab.contract import Floats, Integers, squared_lengths, take
 from classlab.data.profile import numbers
 
 Predict = Callable[[Any], Floats]
@@ -29,8 +29,7 @@ def draw_donors(n_cases: int, n_shuffles: int, random: np.random.Generator) -> I
 def brier(probabilities: Floats, truth: Integers) -> Floats:
     """Each case's Brier score (..., n_cases): the squared error, halved with two classes."""
     n_classes = probabilities.shape[-1]
-    scores: Floats = ((probabilities - np.eye(n_classes)[truth]) ** 2).sum(axis=-1)
-    return scores / (2 if n_classes == 2 else 1)
+    return squared_lengths(probabilities - np.eye(n_classes)[truth]) / (2 if n_classes == 2 else 1)
 
 
 def shuffled(

@@ -32,8 +32,11 @@ def sentence(subject: str, explanation: Explanation) -> str:
         for row in clear
         if row["kind"] != "time"
     ]
-    times = [f"The stretch that matters most is {row['names'][0]}." for row in clear if row["kind"] == "time"]
-    return " ".join([f"{subject} clearly relies on {listed(features) or 'no single channel'}.", *times[:1]])
+    times = [row for row in explanation.importances if row["kind"] == "time"]
+    leads = (
+        f" The stretch that matters most is {times[0]['names'][0]}." if times and is_clear(times[0]) else ""
+    )
+    return f"{subject} clearly relies on {listed(features) or 'no single channel'}.{leads}"
 
 
 def measure(explanation: Explanation) -> str:

@@ -177,11 +177,13 @@ def _effects(effects: Rows, classes: Mapping[int, str], figure: Figure) -> None:
         is_category = isinstance(values[0], str)
         places = range(len(values)) if is_category else values
         for index, look in looks.items():
-            style = canvas.line_style(look) | ({"linestyle": ""} if is_category else {})
+            style: dict[str, Any] = canvas.line_style(look) | ({"linestyle": ""} if is_category else {})
             axes.plot(places, probabilities[:, index], **style, markersize=4, clip_on=False)
         if is_category:
             names = [shortened(value, 14) for value in values]
-            turned = {"rotation": 40, "ha": "right"} if len(names) * (1 + max(map(len, names))) > 26 else {}
+            turned: dict[str, Any] = (
+                {"rotation": 40, "ha": "right"} if len(names) * (1 + max(map(len, names))) > 26 else {}
+            )
             axes.set_xticks(places, names, **turned)
             axes.set_xlim(-0.5, len(values) - 0.5)
         axes.grid(axis="y")
