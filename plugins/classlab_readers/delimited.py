@@ -4,17 +4,17 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from classlab.contract import Integers, UserError
-from classlab.contract.reader import Reader, Source, Table, check_size
+from classlab.contract.reader import Reader, Source, Table, check_size, folded
 from classlab_readers.endings import without_terminators
 from classlab_readers.fields import text_columns
 from classlab_readers.grid import SAMPLED_ROWS, Heading, find_heading, table_of
@@ -22,6 +22,9 @@ from classlab_readers.grid import SAMPLED_ROWS, Heading, find_heading, table_of
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _SEPARATORS = "\t;,| "
 _SAMPLED_BYTES = 2**18
+_LONG_BYTES = 2**27
+"""From this size on, a compiled parser saves the time that it takes to load."""
+_PLAIN = re.compile(r"-?(?=[\d.]{1,16}(e|$))\d+\.?\d*(e[-+]?\d+)?", re.IGNORECASE)
 _COMMENTS = ("#", "```")
 
 
@@ -67,11 +70,12 @@ class Delimited(Reader):
                 f"{source.name} has no rows of data below its header. If it has none, add --no-header."
             )
         heading = _with_row_names(heading, head[heading.start :])
-        body = _Body(
-            text, head[heading.start], len(heading.names or head[heading.start].cells), heading.names
-        )
-        columns = body.columns()
-        return table_of(columns, heading, partial(body.lines, len(columns[0])))
+        rows = head[heading.start :]
+        body = _Body(text, rows[0], len(heading.names or rows[0].cells), heading.names)
+        columns = body.measurements(rows, source.verbatim) or body.columns()
+        table = table_of(columns, heading, partial(body.lines, len(columns[0])))
+        parsed = (cell for a, cell in zip(columns, rows[0].cells, strict=False) if a.type == pa.float64())
+        return replace(table, decimal="." if any("." in cell for cell in parsed) else None)
 
 
 class _Record(NamedTuple):
@@ -164,6 +168,11 @@ def _with_row_names(heading: Heading, rows: list[_Record]) -> Heading:
     return heading
 
 
+def _are_measured(cells: Sequence[str]) -> bool:
+    """Whether they are plain numbers that vary, as those that name a subject or a session do not."""
+    return all(map(_PLAIN.fullmatch, filter(None, cells))) and 4 * len(set(cells)) > len(cells)
+
+
 @dataclass(frozen=True)
 class _Body:
     """The rows of data."""
@@ -173,12 +182,45 @@ class _Body:
     width: int
     names: list[str] | None
 
+    @cached_property
+    def n_lines(self) -> int:
+        """How many line ends there are. Too many for a table of this width are refused."""
+        content, start = self.text.content, self.first.offset
+        text = np.frombuffer(content, np.uint8, offset=start)
+        blocks = (text[at : at + _SAMPLED_BYTES] for at in range(0, len(text), _SAMPLED_BYTES))
+        n = sum(int(np.count_nonzero(block == ord("\n"))) for block in blocks) or content.count(b"\r", start)
+        check_size(self.text.name, rows=n, columns=self.width, values=n * self.width)
+        return n
+
+    def measurements(self, head: list[_Record], verbatim: Sequence[str] | None) -> list[Any] | None:
+        """With floats for the columns that hold measurements; None unless the file is long and plain."""
+        content, start, separator = self.text.content, self.first.offset, self.text.separator
+        if verbatim is None or not self.names or len(content) < _LONG_BYTES or separator not in ",;\t|":
+            return None
+        has_decimal_commas = separator != "," and content.find(b",", start) >= 0
+        if (
+            has_decimal_commas
+            or content.find(b'"', start) >= 0
+            or {len(r.cells) for r in head} != {self.width}
+        ):
+            return None
+        columns = list(zip(*(row.cells for row in head), strict=True))
+        uses = Counter(map(folded, [*self.names, *verbatim, ""]))
+        are_numbers = [
+            name.isascii() and uses[folded(name)] == 1 and _are_measured(cells)
+            for name, cells in zip(self.names, columns, strict=True)
+        ]
+        if not any(are_numbers):
+            return None
+        from classlab_readers.scanning import scanned  # Imports Numba.
+
+        room = 2 * max(len(cell) for cells in columns for cell in cells) + 8
+        return scanned(content, start, self.n_lines, separator, are_numbers, room)
+
     def columns(self) -> list[Any]:
         """As text. Arrow reads a regular file; any other is first written again, row by row."""
         content, start, separator = self.text.content, self.first.offset, self.text.separator
-        n_lines = content.count(b"\n", start) or content.count(b"\r", start)
-        check_size(self.text.name, rows=n_lines, columns=self.width, values=n_lines * self.width)
-        quoted = content.find(b'"', start) >= 0
+        n_lines, quoted = self.n_lines, content.find(b'"', start) >= 0
         if separator != " " and not (quoted and f'{separator} "'.encode() in content):
             with suppress(pa.ArrowInvalid):
                 columns = text_columns(

@@ -212,9 +212,8 @@ def _rows_of(columns: list[Any], texts: list[str]) -> Any:
     """The indices of the rows that hold just these texts."""
     if not texts:
         return np.empty(0, np.intp)
-    rows = (
-        pc.indices_nonzero(_holds(columns[-1], texts[-1])) if len(columns[-1]) else pa.array([], pa.int64())
-    )
+    j = next((j for j, column in enumerate(columns) if column.type != pa.string()), -1)  # Quickest to search.
+    rows = pc.indices_nonzero(_holds(columns[j], texts[j])) if len(columns[j]) else pa.array([], pa.int64())
     for column, text in zip(columns, texts, strict=True):
         if not len(rows):
             break

@@ -89,6 +89,8 @@ class Source:
     """The columns that will be looked for, each with whether it should hold categories."""
     labels: Path | None = None
     """The file of --labels, which is no data even if it lies in the data's folder."""
+    verbatim: Sequence[str] | None = None
+    """The only columns whose spelling matters, if that is known. Others may be returned as floats."""
 
     @property
     def name(self) -> str:
@@ -169,6 +171,8 @@ class Table:
     """The column that names the cases, unless the user names another."""
     unused: Mapping[str, str] = field(default_factory=dict)
     """The columns that the file marks as no features, each with the reason to give, if any."""
+    decimal: str | None = None
+    """The decimal mark of any numbers that the reader has parsed from text."""
 
 
 @dataclass(frozen=True, eq=False)

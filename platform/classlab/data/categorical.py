@@ -13,6 +13,8 @@ import pyarrow.compute as pc
 
 from classlab.contract import Integers, Labels
 
+_MANY_ROWS = 2**16
+
 
 def tidy(text: str) -> str:
     """Without surrounding blanks, and with spaces and accents spelled one way, whichever system saved it."""
@@ -47,6 +49,16 @@ class Categorical:
     @classmethod
     def of(cls, cells: Any) -> Self:
         """From an Arrow column of any type. A float that is whole is written as an integer."""
+        if cells.type != pa.string() or len(cells) < _MANY_ROWS or len(cells[:64].unique()) > 2:
+            return cls._encoded(cells)
+        # A recording's subject and label stand in long runs, and each run need be looked up only once.
+        is_new = pc.not_equal(cells[1:], cells[:-1]).fill_null(True)
+        starts = np.append(0, np.asarray(pc.indices_nonzero(is_new)).astype(np.intp) + 1)
+        runs = cls._encoded(cells.take(starts))
+        return cls(runs.values, runs.codes.repeat(np.diff(starts, append=len(cells))))
+
+    @classmethod
+    def _encoded(cls, cells: Any) -> Self:
         if not pa.types.is_dictionary(cells.type):
             cells = pc.dictionary_encode(cells.cast(pa.string()) if pa.types.is_null(cells.type) else cells)
         if isinstance(cells, pa.ChunkedArray):

@@ -113,7 +113,10 @@ class Draft:
 
     def learnt(self, kind: str) -> Reading:
         """The reading that these training cases teach."""
-        features, (lows, highs) = self.features, self.extremes()
+        features, X = self.features, self.series
+        if isinstance(X, np.ndarray):  # Across the cases first, which is several times quicker.
+            X = np.array([np.fmin.reduce(X), np.fmax.reduce(X)])
+        lows, highs = replace(self, series=X).extremes()
         ranges = zip(
             features.names, np.fmin.reduce(lows).tolist(), np.fmax.reduce(highs).tolist(), strict=True
         )

@@ -50,7 +50,7 @@ def read_cases(parts: Parts, spec: Spec, reading: Reading, notes: list[Note]) ->
 def _from_tables(parts: list[tuple[str, Table]], spec: Spec, reading: Reading, notes: list[Note]) -> Draft:
     table, hints = sheet.pooled(parts, spec, notes), parts[0][1]
     table = missing.blanked(table, spec.missing, _bookkeeping(hints, spec, reading))
-    shown = spec.decimal or decimal_mark(map(table.__getitem__, table.columns))
+    shown = spec.decimal or hints.decimal or decimal_mark(map(table.__getitem__, table.columns))
     if reading.is_training:
         spec = selection.without_unused(table, hints, spec, notes)
         reading = selection.roles(table, hints, spec, replace(reading, decimal=shown), notes)

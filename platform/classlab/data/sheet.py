@@ -65,7 +65,7 @@ class Sheet:
 
     def take(self, rows: Integers) -> Self:
         """These rows."""
-        if np.array_equal(rows, np.arange(len(self.part))):
+        if len(rows) == len(self.part) and np.array_equal(rows, np.arange(len(rows))):
             return self
         return replace(
             self,
@@ -189,7 +189,7 @@ def _of_columns(name: str, columns: dict[str, Any], n_rows: int, table: Table) -
             return f"{name}, {table.place(int(row))}"
         return f"{name}, line {lines()[row]}" if table.lines else f"{name}, row {row}"
 
-    positions, part = {column: j for j, column in enumerate(columns)}, np.zeros(n_rows, np.intp)
+    positions, part = {column: j for j, column in enumerate(columns)}, np.broadcast_to(np.intp(0), n_rows)
     return Sheet(name, positions, list(columns.values()).__getitem__, part, place, lines, table.named)
 
 

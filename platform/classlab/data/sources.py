@@ -76,6 +76,8 @@ def read_file(
                 local, spec.encoding, spec.header, spec.sheet, target, spec.missing, wanted, spec.labels
             )
             entry = registry.find(spec.reader, "reader") if spec.reader else _surest(source)
+            if entry.name == "delimited" and reading.is_training:
+                source = replace(source, verbatim=_verbatim(spec))
             if entry.name == "folder" and (spec.labels or not reading.is_training):
                 spec = replace(spec, options={**spec.options, "is_strict": bool(spec.pattern)})
             elif "pattern" in spec.options and not (local.is_dir() or reading.is_training):
@@ -86,6 +88,14 @@ def read_file(
     except _DAMAGE as error:
         reason = str(getattr(error, "strerror", None) or error).rstrip(".")
         raise UserError(f"Cannot read {path}: {reason}. Check the file, or save it again.") from error
+
+
+def _verbatim(spec: Spec) -> list[str] | None:
+    """Known for one file of series whose labels are named: its other columns can only be measurements."""
+    if spec.test_path or spec.labels or spec.columns or spec.decimal == ",":
+        return None
+    names = (spec.target, spec.group, spec.case, spec.id, spec.order, spec.channel, *spec.categorical)
+    return [*filter(None, names), *spec.drop] if spec.target and (spec.window or spec.case) else None
 
 
 def _no_such_file(path: Path) -> UserError:

@@ -1,5 +1,6 @@
 """Series brought to one rate, and cut into windows."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -25,7 +26,8 @@ _MOST_UPSAMPLING = 50
 def sampled(draft: Draft, spec: Spec, notes: list[Note]) -> Draft:
     """Whole series or windows, at the rate and of the length that training asks for."""
     assert draft.series is not None
-    reading, lengths = draft.reading, np.array([case.shape[1] for case in draft.series])
+    series: Iterable[Floats] = draft.series
+    reading, lengths = draft.reading, np.array([case.shape[1] for case in series])
     if draft.times is None:
         stated = spec.rate or reading.rate
         firsts = draft.offsets.tolist()
@@ -36,8 +38,15 @@ def sampled(draft: Draft, spec: Spec, notes: list[Note]) -> Draft:
         rates = _rates(stamps, are_needed=bool(reading.window or reading.rate or spec.rate))
     draft = replace(draft, reading=_settled(reading, spec, rates, lengths, notes))
     if rate := draft.reading.rate:
-        draft = _resampled(draft, stamps, rates, rate)
-    return _windows(draft, stamps, notes) if reading.window else draft
+        lengths = np.array([sampling.n_resampled(*each, rate) for each in zip(stamps, rates, strict=True)])
+        n_values = sum(lengths.tolist()) * len(draft.features.names)
+        check_size(f"{draft.table.name}, at {rate:.4g} Hz,", values=n_values)
+        # One at a time, so that recordings are never held both resampled and cut.
+        series = (sampling.resampled(*each, rate) for each in zip(series, stamps, rates, strict=True))
+        draft = replace(draft, filled=_filled_at(draft.filled, stamps, lengths, rate))
+    if reading.window:
+        return _windows(draft, series, stamps, lengths, notes)
+    return replace(draft, series=stacked(list(series))) if rate else draft
 
 
 def _rates(stamps: list[Floats], are_needed: bool) -> Floats:
@@ -97,16 +106,12 @@ def _check_rates(reading: Reading, median: float, rates: list[float], notes: lis
         notes.append(Note(f"{text} For a model that resamples, train with --rate.", "caution"))
 
 
-def _resampled(draft: Draft, stamps: list[Floats], rates: Floats, rate: float) -> Draft:
-    assert draft.series is not None
-    n_steps = sum(sampling.n_resampled(*each, rate) for each in zip(stamps, rates, strict=True))
-    check_size(f"{draft.table.name}, at {rate:.4g} Hz,", values=n_steps * len(draft.series[0]))
-    series = [sampling.resampled(*each, rate) for each in zip(draft.series, stamps, rates, strict=True)]
-    filled = draft.filled
-    if filled is not None:
-        rows = (_rows_at(t, np.arange(x.shape[1]), rate) for t, x in zip(stamps, series, strict=True))
-        filled = [gaps.take(each, axis=1) for gaps, each in zip(filled, rows, strict=True)]
-    return replace(draft, series=series if draft.reading.window else stacked(series), filled=filled)
+def _filled_at(filled: Series | None, stamps: list[Floats], lengths: Integers, rate: float) -> Series | None:
+    """Which steps of the resampled series are nearest to a gap that was filled."""
+    if filled is None:
+        return None
+    rows = (_rows_at(times, np.arange(n), rate) for times, n in zip(stamps, lengths, strict=True))
+    return [gaps.take(each, axis=1) for gaps, each in zip(filled, rows, strict=True)]
 
 
 def _rows_at(times: Floats, steps: Integers, rate: float) -> Integers:
@@ -116,32 +121,36 @@ def _rows_at(times: Floats, steps: Integers, rate: float) -> Integers:
     return np.asarray(after - ((after > 0) & (wanted - times[after - 1] < times[after] - wanted)))
 
 
-def _windows(draft: Draft, stamps: list[Floats], notes: list[Note]) -> Draft:
+def _windows(
+    draft: Draft, series: Iterable[Floats], stamps: list[Floats], lengths: Integers, notes: list[Note]
+) -> Draft:
     """Windows are named `recording[start:stop]`, by their rows. A recording's are a group."""
-    X, window = draft.series, draft.reading.window
-    assert X is not None
+    window = draft.reading.window
     assert window
     stride = draft.reading.stride or window
-    counts = _counts(draft, np.array([case.shape[1] for case in X]), window, stride, notes)
+    counts = _counts(draft, lengths, window, stride, notes)
     n, used = int(counts.sum()), np.flatnonzero(counts)
 
-    def cut(series: Series) -> Series:
-        views = [sliding_window_view(series[i], window, 1)[:, ::stride].swapaxes(0, 1) for i in used]
-        return np.concatenate(views, out=np.empty((n, len(series[0]), window), series[0].dtype))
+    def cut(cases: Iterable[Floats], dtype: type) -> Series:
+        windows: Floats = np.empty((n, len(draft.features.names), window), dtype)
+        for case, own in zip(cases, np.split(windows, counts.cumsum()[:-1]), strict=True):
+            if len(own):
+                own[:] = sliding_window_view(case, window, 1)[:, ::stride].swapaxes(0, 1)
+        return windows
 
     places = (_places(stamps[i], np.arange(counts[i]) * stride, draft.reading) for i in used)
     firsts, lasts, spans = map(np.concatenate, zip(*places, strict=True))
-    source = np.repeat(np.arange(len(X)), counts)
+    source = np.repeat(np.arange(len(counts)), counts)
     origin, offsets, rows = draft.origin[source], draft.offsets[source], draft.rows[source]
     recordings = Categorical([f"recording {i + 1}" for i in range(origin[-1] + 1)], origin).respelled(str)
     if draft.reading.is_training:
         check_labels(draft.labels[source], f"{draft.table.name}, cut into windows,", [])
     bounds = zip(source.tolist(), (offsets + firsts).tolist(), (offsets + lasts + 1).tolist(), strict=True)
-    names = list(map(draft.name, range(len(X))))
+    names = list(map(draft.name, range(len(counts))))
     return replace(
         draft,
-        series=cut(X),
-        filled=None if draft.filled is None else cut(draft.filled),
+        series=cut(series, float),
+        filled=None if draft.filled is None else cut(draft.filled, bool),
         labels=draft.labels[source],
         groups=draft.groups[source] if draft.groups else recordings,
         rows=rows + firsts * draft.is_long,
