@@ -40,7 +40,7 @@ def warnings_of(draft: Draft, notes: list[Note], profile: Profile | None = None)
         unlike = changed.any(axis=1) & ~np.isnan(values[..., 0]) & ~far
     if draft.series is None and missing.any():
         notes.append(Note(f"Missing, and filled in: {features.tally(missing)}."))
-    for name in (names[j] for j in np.flatnonzero(unseen.any(axis=0))):
+    for name in (names[j] for j in np.flatnonzero(unseen.any(axis=0)).tolist()):
         notes.append(
             Note(f"In {name!r}, the model never saw {quoted(features.categories[name][n_known[name] :])}.")
         )

@@ -128,8 +128,8 @@ class Profile:
 
     def unexpected(self, cells: Any, rates: Floats) -> Any:
         """These cells of a table, but for the columns that have about as many as training's `rates`."""
-        sizes = (np.maximum(n / self.unit_size[:, 0], 1) for n in (len(cells), self.n_values.max()))
-        is_more = _is_more(cells.mean(axis=0), rates[:, 0], *sizes, cells.shape[1])
+        n_new, n_old = (np.maximum(n / self.unit_size[:, 0], 1) for n in (len(cells), self.n_values.max()))
+        is_more = _is_more(cells.mean(axis=0), rates[:, 0], n_new, n_old, cells.shape[1])
         return cells & (is_more | (rates[:, 0] == 0))
 
     def _effective(self, n: Any, unit_size: Floats) -> Floats:
@@ -145,7 +145,8 @@ def _counts(values: Floats, cuts: Floats) -> Floats:
     above = np.array([(values > cut + slack).sum(axis=0) for cut in np.moveaxis(cuts, -1, 0)])
     starts, ends = np.triu_indices(len(_CUTS), 1)
     between = (~np.isnan(values)).sum(axis=0) - below[starts] - above[ends]
-    return np.moveaxis(np.concatenate([below, above, between], dtype=np.float64), 0, -1)
+    counts: Floats = np.concatenate([below, above, between], dtype=np.float64)
+    return np.moveaxis(counts, 0, -1)
 
 
 def _reach(table: pd.DataFrame, n_independent: Floats) -> Floats:
@@ -159,7 +160,8 @@ def _reach(table: pd.DataFrame, n_independent: Floats) -> Floats:
     far = FAR * widths * np.sqrt(np.maximum(1, _CASES_A_COLUMN * n_columns / n))
     near = -special.stdtrit(n - 1, _FALSE_EXTREMES / n_columns) * table.std().to_numpy()
     is_short = (table.kurt().to_numpy() <= _MOST_EXCESS_KURTOSIS) & (n >= _CASES_TO_SEE_A_TAIL)
-    return np.where(widths > 0, np.where(is_short, near * (1 + 2 * _CASES_TO_SEE_A_TAIL / n), far), np.nan)
+    reach: Floats = np.where(is_short, near * (1 + 2 * _CASES_TO_SEE_A_TAIL / n), far)
+    return np.where(widths > 0, reach, np.nan)
 
 
 def _novelty(X: Any, shape: tuple[int, ...]) -> Floats:
@@ -167,7 +169,7 @@ def _novelty(X: Any, shape: tuple[int, ...]) -> Floats:
     if not isinstance(X, pd.DataFrame):
         return np.zeros(shape)
     alone = [(x.value_counts() == 1).sum() if x.dtype == "category" else 0 for _, x in X.items()]
-    return np.reshape(alone, shape) / len(X)
+    return np.asarray(alone, np.float64).reshape(shape) / len(X)
 
 
 def _dependence(table: pd.DataFrame, codes: Integers, units: Integers | None) -> tuple[Floats, float]:

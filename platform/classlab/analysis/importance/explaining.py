@@ -114,7 +114,7 @@ class Inquiry:
 
     def _effect(self, index: int, findings: Sequence[Findings], mean: Floats) -> dict[str, Any]:
         totals = np.sum([found.totals[index] for found in findings], axis=0)
-        seen = np.flatnonzero(totals[:, 0])
+        seen = np.flatnonzero(totals[:, 0]).tolist()
         return {
             "names": self.bundles[index].names,
             "values": [self._bins[index].marks[place] for place in seen],
