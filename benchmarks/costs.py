@@ -58,10 +58,8 @@ def main(kind):
     names = [name for name in {**suite, **dict.fromkeys(members)} if name not in ("majority", "ensemble")]
     costs = {name: dict(PRETRAINED) if "needs" in suite.get(name, ()) else cost(name, kind) for name in names}
     base = {"n_cases": list(CASES[kind]), "n_features": FEATURES[kind]}
-    print(
-        "# Made by benchmarks/costs.py: a fit's seconds at each number of cases, and the powers of the numbers"
-    )
-    print("# of features and classes by which they grow.")
+    print("# Made by benchmarks/costs.py: a fit's seconds at each number of cases, and the powers of the")
+    print("# numbers of features and classes by which they grow.")
     print(yaml.safe_dump({"base": base, "methods": costs}, sort_keys=False, default_flow_style=None), end="")
 
 

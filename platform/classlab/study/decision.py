@@ -15,7 +15,7 @@ def check_decision(decision: Mapping[str, Any]) -> None:
             raise unknown("key", key, (*TARGETS, "costs"), "decision")
         if key in TARGETS and not (isinstance(value, float) and 0 < value < 1):
             raise UserError(f"decision.{key} must be a number between 0 and 1, such as 0.9, not {value!r}.")
-        costs = value.values() if isinstance(value, Mapping) else [None]
+        costs: Any = value.values() if isinstance(value, Mapping) else [None]
         if key == "costs" and not all(type(cost) in (int, float) and 0 < cost < 1e12 for cost in costs):
             raise UserError(
                 "decision.costs gives the cost of missing a case of a class, as a positive number, such as "
