@@ -148,3 +148,18 @@ def test_a_faulty_file_of_scores_is_refused(archive, text, words):
     (archive.parent / "theirs.csv").write_text(text)
     with pytest.raises(UserError, match=words):
         planned(archive, "published=theirs.csv")
+
+
+def test_the_record_keeps_the_quoted_scores_and_a_left_out_method_stops_nothing(archive, cli):
+    write_set(archive, "Thin", n_channels=1)
+    (theirs := archive.parent / "theirs.csv").write_text(
+        "dataset,Rival\nAsh,0.5\nelm,0.5\nOak,0.5\nThin,0.5\n"
+    )
+    line = ("method=[ssa_kl,majority]", "method.ssa_kl.ssa_kl.n_stationary=2", "protocol.repeats=2")
+    results = classlab.run("protocol=resample", *line, data=archive, published=theirs, jobs=1)
+    assert not results.failed
+    assert "leave out 1 data set (Thin), where a score is missing for ssa_kl" in repr(results)
+    theirs.unlink()
+    (table := results.folder / "tables/results.md").unlink()
+    cli("report", results.folder)
+    assert "Rival†" in table.read_text("utf-8")

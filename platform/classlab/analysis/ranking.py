@@ -170,8 +170,9 @@ def _beside_quoted(ranking: Ranking) -> Iterator[str]:
         ours, pair = ranking.focus, ranking.pair(ranking.focus, rival)
         yield (
             f"The best that ran here, {ours}, has the mean rank {ranking.mean_ranks[ours]:.2f}. Against "
-            f"{rival} it wins {pair.wins}, ties {pair.ties} and loses {pair.losses}. Quoted scores are taken "
-            f"as {wording.METRIC_NAMES[ranking.board.metric]} on the same splits."
+            f"{rival} it wins {pair.wins}, ties {pair.ties} and loses {pair.losses}, on the data sets that "
+            f"both have. Quoted scores are taken as {wording.METRIC_NAMES[ranking.board.metric]} on the same "
+            "splits."
         )
 
 

@@ -63,7 +63,7 @@ class Scoreboard:
 
     def key(self, methods: Sequence[str]) -> str:
         """What a caption adds if any of these is quoted."""
-        return ". †: quoted, not run here" * bool(self.quoted.intersection(methods))
+        return ". Methods marked † are quoted" * bool(self.quoted.intersection(methods))
 
 
 def _measured(group: Sequence[Comparison], method: str) -> tuple[float, float | None, float | None]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 from classlab.analysis import Analysis, wording
@@ -15,7 +16,7 @@ from classlab.publish.tables import Cell, Table, in_parts
 _MOST_METHODS = 24
 """Past this many of the study's own, as in a sweep, they are better off as rows."""
 _FEW_DATASETS = 6
-_PAPER, _CONSOLE = 110, 54
+_PAPER, _CONSOLE = 150, 54
 """How many characters the columns of scores may take."""
 
 
@@ -85,7 +86,7 @@ def _scores(board: Scoreboard, comparison: Comparison, methods: Sequence[str], s
             cells.append(Cell("failed" if standing == "failed" else ABSENT, standing))
             continue
         is_tied = standing == "tied" and not board.quoted.intersection(methods)
-        mark = "best" if number(score) == best else "tied" * is_tied
+        mark = "best" if number(score) == best and len(methods) > 1 else "tied" * is_tied
         text = number(score) + f" ± {number(deviation)}" * (spread and not math.isnan(deviation))
         cells.append(Cell(text, mark, score))
     return cells
@@ -107,8 +108,11 @@ def _rank(ranking: Ranking, method: str) -> Cell:
 
 
 def _footer(ranking: Ranking, methods: Sequence[str]) -> Iterator[list[Cell]]:
+    """Beside quoted scores it marks only the best, as the rows above it do."""
     for title, cell in (("mean", _mean), ("mean rank", _rank)):
-        yield [Cell(title), *(cell(ranking, m) if m in ranking.mean_ranks else Cell(ABSENT) for m in methods)]
+        cells = [cell(ranking, m) if m in ranking.mean_ranks else Cell(ABSENT) for m in methods]
+        plain = (replace(c, mark="") if c.mark == "tied" and ranking.board.quoted else c for c in cells)
+        yield [Cell(title), *plain]
 
 
 def _name(ranking: Ranking, method: str) -> Cell:

@@ -47,7 +47,7 @@ def _parts(analysis: Analysis, long_names: bool) -> Iterator[RenderableType]:
         yield from _table(table)
     if len(results) > _MOST_TABLES:
         yield Text(f"summary.csv has the rows of {len(results) - _MOST_TABLES} more tables.", "dim")
-    if any(len(comparison.ranked) > 1 for comparison in analysis.comparisons):
+    if analysis.ranking or any(len(comparison.ranked) > 1 for comparison in analysis.comparisons):
         yield Text("* best   = not significantly worse than the best\n", "dim")
     if 0 < len(analysis.claims) <= _MOST_ROWS:
         yield from _table(tables.claims(analysis.claims))

@@ -173,13 +173,15 @@ def in_parts(table: Table, width: int) -> list[Table]:
     """Cut into even parts whose figures take about `width` characters at most. Each repeats the words."""
     n, widths = table.n_words, table.widths[table.n_words :]
     size = math.ceil(len(widths) / math.ceil(sum(widths) / width))
+    starts = range(n, len(table.header), size)
     return [
         replace(
             table,
+            caption=table.caption + f". Part {part} of {len(starts)}" * (len(starts) > 1),
             header=[*table.header[:n], *table.header[start : start + size]],
             rows=[[*row[:n], *row[start : start + size]] for row in table.rows],
         )
-        for start in range(n, len(table.header), size)
+        for part, start in enumerate(starts, 1)
     ]
 
 

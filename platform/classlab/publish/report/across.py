@@ -121,7 +121,7 @@ def _matrix(ranking: Ranking, palette: Palette, figure: Figure) -> None:
 def _scatters(ranking: Ranking, palette: Palette, figure: Figure) -> None:
     board, ours = ranking.board, ranking.focus
     rivals = [method for method in ranking.leading(MOST_PANELS + 1) if method != ours]
-    panels = canvas.panels(figure, [""] * len(rivals), 2.3 if len(rivals) > 1 else 3.2)
+    panels = canvas.panels(figure, [""] * len(rivals), 2.3 if len(rivals) > 2 else 3.2)
     for axes, rival in zip(panels, rivals, strict=True):
         both, pair = board.scores[[rival, ours]].dropna(), ranking.pair(ours, rival)
         x, y = (scaled(board.metric, both[method]) for method in (rival, ours))

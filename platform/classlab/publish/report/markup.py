@@ -53,7 +53,7 @@ def latex(table: Table, stem: str) -> str:
         # A paper that loads only booktabs still compiles.
         lines = [r"\providecommand{\resizebox}[3]{#3}", shrunk, *lines[:-1], lines[-1] + "}"]
     start = [r"% \usepackage{booktabs" + ",graphicx" * is_wide + "}", r"\begin{table}", r"\centering" + size]
-    return "\n".join([*start, caption, *lines, r"\end{table}", ""])
+    return "\n".join([*start, caption + r"\smallskip", *lines, r"\end{table}", ""])
 
 
 def _markdown_text(text: str) -> str:
