@@ -110,3 +110,20 @@ def test_the_command_writes_its_report_again_but_over_no_file_of_the_users(saved
     (tmp_path / "second/summary.csv").write_text("mine")
     assert main(line) != 0
     assert (tmp_path / "second/summary.csv").read_text() == "mine"
+
+
+def test_a_recording_is_known_again_at_another_stride_and_a_new_one_gets_its_timeline(tmp_path):
+    def recording(seed):
+        state = np.repeat(["rest", "move"] * 4, 120)
+        signal = np.random.default_rng(seed).normal(0, 1 + 3 * (state == "move"))
+        return pd.DataFrame({"signal": signal, "state": state})
+
+    study = classlab.run(
+        data=recording(0), target="state", window=20, method="channel_stats", out=tmp_path, jobs=1
+    ).study
+    model = final_model(study, "data", "channel_stats")
+    with pytest.raises(classlab.UserError, match="trained on every case"):
+        classlab.evaluate(model, recording(0), stride=15)
+    found = classlab.evaluate(model, recording(1), to=tmp_path / "new")
+    assert found.summary["accuracy"].item() > 0.9
+    assert (tmp_path / "new/figures/timeline.png").exists()

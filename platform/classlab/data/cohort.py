@@ -60,11 +60,14 @@ def cohort_of(
     if traces is None:
         notes.append(Note("This model keeps no trace of its training cases, so check that these are new."))
     else:
-        kept &= ~_trained_on(table.name, *traces.copies(cases.X, ids), kept, notes)
+        is_equal, is_same = traces.copies(cases.X, ids)
+        if cases.timeline:
+            is_same = _with_those_between(is_same, cases.timeline.recordings)
+        kept &= ~_trained_on(table.name, is_equal, is_same, kept, notes)
     ids, groups = (None if names is None else names[kept] for names in (ids, groups))
     if traces is not None:
         _point_out(traces.namesakes(ids, groups), notes)
-    if trained.group and groups is None:
+    if trained.group and groups is None and not cases.timeline:
         notes.append(Note(f"With no column {trained.group!r}, the intervals take the cases as independent."))
     rows, is_timed = np.flatnonzero(kept), cases.timeline is not None
     if groups is not None and len(set(groups)) == 1 and is_timed:
@@ -98,6 +101,16 @@ def _labelled(file: str, labels: Labels, known: Labels, notes: list[Note]) -> Fl
     if absent:
         notes.append(Note(f"No case is {quoted(absent)}, so the scores speak only of the other classes."))
     return is_known
+
+
+def _with_those_between(is_same: Flags, recordings: Labels) -> Flags:
+    """At another stride only every so many windows are training's own, but the rest hold the same signal."""
+    widened = is_same.copy()
+    for name in np.unique(recordings[is_same]):
+        windows = np.flatnonzero(recordings == name)
+        known = np.flatnonzero(is_same[windows])
+        widened[windows[known[0] : known[-1] + np.diff(known).max(initial=1)]] = True
+    return widened
 
 
 def _trained_on(file: str, is_equal: Flags, is_same: Flags, among: Flags, notes: list[Note]) -> Flags:
