@@ -54,6 +54,11 @@ class Curves:
         places = np.unique(-self.ranking, return_inverse=True)[1]
         return np.bincount(places, self.happened).cumsum(), np.bincount(places).cumsum().astype(np.float64)
 
+    @property
+    def n_rarer(self) -> float:
+        """How many cases have the rarer outcome, which is what a calibration rests on."""
+        return float(min(self.happened.mean(), 1 - self.happened.mean())) * self.design.n_tested
+
     def roc(self) -> tuple[Floats, Floats]:
         """1 − specificity, and sensitivity."""
         found, called = (np.append(0, counts) for counts in self._counts)
@@ -81,8 +86,7 @@ class Curves:
 
     def calibration(self) -> list[tuple[float, Share]]:
         """In bins of equal width: the mean probability, and how often the event happened."""
-        rarer = min(self.happened.mean(), 1 - self.happened.mean())
-        n_bins = 10 if rarer * self.design.n_tested >= _CASES_FOR_TEN_BINS else 5
+        n_bins = 10 if self.n_rarer >= _CASES_FOR_TEN_BINS else 5
         bins = np.linspace(0, 1, n_bins + 1)[1:-1].searchsorted(self.chances)
         return [
             (float(self.chances[among].mean()), share(self.design, self.result, self.happened, among))

@@ -96,10 +96,10 @@ def is_beaten_guess(comparison: Comparison, method: str) -> bool:
 
 
 def hard_cases(comparison: Comparison, most: int) -> list[HardCase]:
-    """The cases with the largest share of wrong predictions; of equals, those tested more often.
+    """The cases that are wrong at least half the time, the worst first.
 
-    Of those, the ones whose label the chosen method believes least. A worse method's mistake
-    says little about a case, and a guess says nothing.
+    Of equals, those tested more often come first, and then those whose label the chosen method believes
+    least. A worse method's mistake says little about a case, and a guess says nothing.
     """
     design, data = comparison.design, comparison.design.data
     leaders = [result for result in comparison.ranked if comparison.standing(result.method) != "worse"]
@@ -120,5 +120,5 @@ def hard_cases(comparison: Comparison, most: int) -> list[HardCase]:
             str(data.classes[np.bincount(answers[design.cases == case]).argmax()]),
         )
         for case in order.tolist()
-        if n_wrong[case]
+        if 2 * n_wrong[case] >= n_predictions[case] > 0
     ]

@@ -69,6 +69,8 @@ def cohort_of(
         _point_out(traces.namesakes(ids, groups), notes)
     if trained.group and groups is None and not cases.timeline:
         notes.append(Note(f"With no column {trained.group!r}, the intervals take the cases as independent."))
+    if ids is None:  # The scored cases are counted anew, so their numbers would not lead back to the file.
+        ids = np.char.add("line ", cases.about["line"].to_numpy(str)[kept])
     rows, is_timed = np.flatnonzero(kept), cases.timeline is not None
     if groups is not None and len(set(groups)) == 1 and is_timed:
         notes.append(Note("All windows are of one group, so the intervals say nothing of other groups."))

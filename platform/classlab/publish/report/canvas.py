@@ -114,7 +114,8 @@ def _save(drawing: Drawing, stem: Path) -> Picture:
     FigureCanvasAgg(figure)
     drawing.draw(figure)
     # Left in place, the layout would be worked out again, with one more draw, for each file.
-    layout.execute(figure)
+    if figure.get_layout_engine() is layout:
+        layout.execute(figure)
     figure.set_layout_engine(None)
     figure.savefig(stem.with_suffix(".png"), pil_kwargs={"compress_level": 3})
     figure.savefig(stem.with_suffix(".pdf"), metadata={"CreationDate": None})

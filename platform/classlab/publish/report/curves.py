@@ -39,6 +39,14 @@ def drawings(dataset: str, curves: Curves, threshold: float | None) -> Iterator[
         yield Drawing(name, name, caption, draw)
 
 
+def _panels(figure: Figure, n_rows: int) -> list[Axes]:
+    """Their margins are known, which spares the layout a whole draw."""
+    figure.set_layout_engine(None)
+    figure.set_size_inches(WIDTH, height := 2.5 * n_rows)
+    margins = {"left": 0.075, "right": 0.985, "bottom": 0.45 / height, "top": 1 - 0.25 / height}
+    return list(figure.subplots(n_rows, 2, gridspec_kw=margins | {"wspace": 0.28, "hspace": 0.4}).flat)
+
+
 def _titled(axes: Axes, title: str, x: str, y: str) -> None:
     axes.set_title(title, loc="left")
     axes.set(xlabel=x, ylabel=y)
@@ -46,8 +54,7 @@ def _titled(axes: Axes, title: str, x: str, y: str) -> None:
 
 
 def _of_two(curves: Curves, threshold: float, varies: bool, figure: Figure) -> None:
-    figure.set_size_inches(WIDTH, 4.8)
-    roc, precision, calibration, benefit = figure.subplots(2, 2).flat
+    roc, precision, calibration, benefit = _panels(figure, n_rows=2)
     design = curves.design
     found = {name: share.value for name, share in rates(design, curves.result).items()}
     mark = f"threshold {'about ' * varies}{threshold:.2g}"
@@ -90,8 +97,7 @@ def _benefit(axes: Axes, curves: Curves, threshold: float) -> None:
 
 
 def _of_many(curves: Curves, figure: Figure) -> None:
-    figure.set_size_inches(WIDTH, 2.6)
-    calibration, coverage = figure.subplots(1, 2)
+    calibration, coverage = _panels(figure, n_rows=1)
     _calibration(calibration, curves, "probability of the label given", "share that are right")
     answered, accuracy = (100 * values for values in curves.coverage())
     coverage.step([0, *answered], [accuracy[0], *accuracy], color=_COLOUR)

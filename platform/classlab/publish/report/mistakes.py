@@ -24,6 +24,7 @@ from classlab.publish.text import printable, shortened
 
 _MOST_MATRICES = 6
 _MOST_CURVES = 3
+_LEAST_FOR_A_SLOPE = 20
 _MOST_CASES = 10
 _MOST_NUMBERED = 15
 """A figure with more classes has no room for counts."""
@@ -62,7 +63,7 @@ class Mistakes:
         mean, actual = (wording.score("accuracy", float(values.mean())) for values in (chances, happened))
         said = f"{self.curves.result.method} gives {event} a probability of {mean} on average"
         said += f", and {actual} are {outcome}."
-        if math.isnan(slope := calibration_slope(chances, happened)):
+        if self.curves.n_rarer < _LEAST_FOR_A_SLOPE or math.isnan(slope := calibration_slope(chances, happened)):
             return said
         return f"{said} The calibration slope is {slope:.2f}: under 1 is too sure, and over 1 too unsure."
 
