@@ -29,9 +29,11 @@ def patients(start, n=160):
 
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
-    reading = {"target": "state", "group": "ward", "id": "patient"}
+    reading = {"target": "state", "group": "ward"}
     out, decision = tmp_path_factory.mktemp("results"), {"sensitivity": 0.9}
-    return classlab.run(data=patients(0), method="lda", decision=decision, out=out, jobs=1, **reading)
+    return classlab.run(
+        data=patients(0).set_index("patient"), method="lda", decision=decision, out=out, jobs=1, **reading
+    )
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +49,7 @@ def model(saved):
 
 def test_the_scores_are_scikit_learns_under_a_studys_columns(model, results):
     new = patients(1000)
-    found, is_ill = classlab.evaluate(model, new), new["state"] == "ill"
+    found, is_ill = classlab.evaluate(model, new.set_index("patient")), new["state"] == "ill"
     labelled = model.label(new.set_index("patient"))
     [row] = found.summary.to_dict("records")
     assert list(row) == list(results.summary)

@@ -57,7 +57,8 @@ def read_parts(spec: Spec, paths: list[Path], reading: Reading) -> Parts:
         ]
     if spec.data is None and spec.X is None:
         return [(spec.name, _build(registry.find(str(spec.reader), "reader"), spec).generate())]
-    return [(spec.name, _in_memory(spec))]
+    part = _in_memory(spec)
+    return [(spec.name, _with_ids(part, spec) if reading.is_training and isinstance(part, Table) else part)]
 
 
 def read_file(
@@ -152,6 +153,16 @@ def _in_memory(spec: Spec) -> Table | Cases:
     if _holds_text(X) or (spec.window and getattr(X, "ndim", 0) == 2):
         return _with_roles(pd.DataFrame(X).rename(columns=lambda j: j + 1), spec, named=False)
     return Cases(X.copy() if isinstance(X, np.ndarray) else X, spec.y, spec.groups)
+
+
+def _with_ids(table: Table, spec: Spec) -> Table:
+    """A DataFrame's index names the cases, if it has a name or holds text, and has no other role."""
+    index, name = table.cells.index, str(table.cells.index.name or "(id)")
+    is_telling = index.nlevels == 1 and index.is_unique and (index.name or index.inferred_type == "string")
+    is_taken = name in {*table.cells.columns, spec.target, spec.group, spec.order}
+    if not is_telling or is_taken or any((spec.id, spec.case, spec.window, spec.labels, spec.columns)):
+        return table
+    return replace(table, cells=table.cells.assign(**{name: index}), id=name, added=(*table.added, name))
 
 
 def _holds_text(X: Any) -> bool:

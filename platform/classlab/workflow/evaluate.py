@@ -114,6 +114,8 @@ def evaluate(model: Model, source: Any, y: Any = None, **options: Any) -> Evalua
     """`target` and `group` name columns not called as in training. The rest are `predict`'s options."""
     renamed = {role: name for role in ("target", "group") if (name := options.pop(role, None))}
     trained = Reading(**{**model.reading, **renamed})
+    if isinstance(source, pd.DataFrame) and trained.id in source.index.names:
+        options.setdefault("id", trained.id)
     new = data.read_new(source, vars(trained), model.profile, **options)
     if "group" in renamed:
         new.draft.table.find(renamed["group"])

@@ -63,7 +63,9 @@ class Mistakes:
         mean, actual = (wording.score("accuracy", float(values.mean())) for values in (chances, happened))
         said = f"{self.curves.result.method} gives {event} a probability of {mean} on average"
         said += f", and {actual} are {outcome}."
-        if self.curves.n_rarer < _LEAST_FOR_A_SLOPE or math.isnan(slope := calibration_slope(chances, happened)):
+        if self.curves.n_rarer < _LEAST_FOR_A_SLOPE or math.isnan(
+            slope := calibration_slope(chances, happened)
+        ):
             return said
         return f"{said} The calibration slope is {slope:.2f}: under 1 is too sure, and over 1 too unsure."
 

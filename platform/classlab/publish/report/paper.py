@@ -137,4 +137,6 @@ def _described(title: str, column: "pd.Series[Any]", parts: list[Any]) -> Iterat
 def _quartiles(values: Any) -> str:
     if not len(values):
         return ABSENT
-    return "{} ({} to {})".format(*map(listings.amount, np.quantile(values, [0.5, 0.25, 0.75]))).replace(",", "")
+    return "{} ({} to {})".format(*map(listings.amount, np.quantile(values, [0.5, 0.25, 0.75]))).replace(
+        ",", ""
+    )
