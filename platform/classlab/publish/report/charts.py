@@ -110,7 +110,7 @@ def _name_front(axes: Axes, comparison: Comparison, seconds: dict[str, float]) -
     for place, method in enumerate(named):
         axes.annotate(
             label(method),
-            (seconds[method], *scaled(comparison.metric, [comparison.scores[method]])),
+            (seconds[method], scaled(comparison.metric, [comparison.scores[method]])[0]),
             (1.02, 0.9 - 0.2 * place),
             textcoords="axes fraction",
             size=7.5,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,7 +14,7 @@ from classlab.publish.report.canvas import INK, WIDTH, Drawing
 from classlab.publish.text import shortened
 
 _COLOUR, _MARK = "#0072B2", "#D55E00"
-_GUIDE = {"color": "#888888", "linewidth": 0.8, "linestyle": "--"}
+_GUIDE: dict[str, Any] = {"color": "#888888", "linewidth": 0.8, "linestyle": "--"}
 _EDGES = (-0.02, 1.02)
 
 

@@ -54,7 +54,8 @@ def sentences(curves: Sequence[Curve]) -> Iterator[str]:
         yield (
             f"On {last.dataset}, going from {_n_cases(half):,} to {n:,} training cases took {method} from "
             f"{wording.score(metric, before)} to {wording.score(metric, after)} "
-            f"{wording.METRIC_NAMES[metric]}. {outlook}"
+            f"{wording.METRIC_NAMES[metric]}, on {wording.counted(len(last.design.sizes), 'split')}. "
+            f"{outlook}"
         )
 
 
