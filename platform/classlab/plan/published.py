@@ -47,7 +47,7 @@ class Figure:
 
 def read(paths: Sequence[Path]) -> list[Figure]:
     """From tables, and from folders of them or of tsml-eval's predictions."""
-    figures = []
+    figures: list[Figure] = []
     for path in paths:
         if predictions := sorted(path.rglob("testResample*.csv")):
             figures += map(_of_predictions, predictions)

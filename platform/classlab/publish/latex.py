@@ -53,7 +53,7 @@ def escaped(text: str) -> str:
 def _character(character: str) -> str:
     if character in _SPELT or character.isascii():
         return _SPELT.get(character, character)
-    letter, *marks = unicodedata.normalize("NFKD", character)
+    letter, *marks = list(unicodedata.normalize("NFKD", character))
     if letter.isascii() and all(mark in _ACCENTS for mark in marks):
         letter = _character(letter)
         for mark in marks:
