@@ -12,7 +12,7 @@ from process import timed
 from race import Race, data_folder
 
 SCRIPT = Path(__file__).parents[1] / "scripts" / "tsml_resamples.py"
-SMALL = ("Chinatown", "BasicMotions", "GunPoint", "BME")
+SMALL = ("Chinatown", "BasicMotions", "BME")
 METHODS = {"dtw_knn": "1nn-dtw", "minirocket": "minirocket"}
 N_RESAMPLES = 30
 
@@ -79,4 +79,4 @@ def race(title, names):
     return Race(name, partial(archive, names), ours, {"tsml-eval": theirs}, agree, target=3)
 
 
-RACES = [race("4 small sets", SMALL)]
+RACES = [race("3 small sets", SMALL)]

@@ -3,9 +3,12 @@
 python tsml_resamples.py N_RESAMPLES CLASSIFIER...
 """
 
+import os
 import sys
 from itertools import product
 from pathlib import Path
+
+os.environ["MEMRECORD_INTERVAL"] = "0.05"  # By default it sleeps 5 s in every fit, to record its memory.
 
 from tsml_eval.experiments import get_classifier_by_name, load_and_run_classification_experiment
 

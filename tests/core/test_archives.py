@@ -116,6 +116,7 @@ def test_published_scores_are_matched_by_name_and_refit_nothing(archive, text):
     assert scores(beside) == {"A": {"Ash": 0.5, "Oak": 0.755}, "B": {"Oak": 1.0}}
     assert beside.keys() == planned(archive).keys()
     assert "other splits" in planned(archive, "published=theirs.csv", "protocol=cv").notes[0]
+    assert "which splits" in planned(archive, "published=theirs.csv", "protocol=resample").notes[0]
 
 
 def test_tsml_files_give_the_mean_of_the_same_resamples(archive):

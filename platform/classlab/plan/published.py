@@ -153,6 +153,12 @@ def quoted(
             scores[method][name] = {"score": fmean(values), "sd": sd, "rounding": same[0].rounding}
         if None not in resamples and len(same) < n_wanted < math.inf:
             notes.append(f"{method} is quoted from {counted(len(same), 'resample')} of the {n_wanted} here.")
+    is_resampled = any(block.kind == "resample" and len(block.splits) > 1 for block in splits.values())
+    if is_resampled and (unsaid := [method for (method, _), resamples in found.items() if None in resamples]):
+        notes.append(
+            f"The quoted scores of {listed(dict.fromkeys(unsaid), 3)} do not say which splits they are of. "
+            "If that is the data's own split, compare them with protocol=fixed, which fits nothing again."
+        )
     return dict(scores), notes
 
 
