@@ -42,6 +42,11 @@ def saved(results):
     return path
 
 
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setattr("classlab.store.outputs.user_cache_path", tmp_path.joinpath)
+
+
 @pytest.fixture
 def model(saved):
     return classlab.load_model(saved)

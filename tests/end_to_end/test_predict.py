@@ -17,7 +17,7 @@ RED = "\x1b[31m\x9b\u202e"
 @pytest.fixture(autouse=True)
 def cache(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("cache")
-    monkeypatch.setattr("classlab.cli.predict.user_cache_path", folder.joinpath)
+    monkeypatch.setattr("classlab.store.outputs.user_cache_path", folder.joinpath)
     return folder
 
 
