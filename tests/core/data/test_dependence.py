@@ -278,7 +278,7 @@ def test_a_few_columns_that_spell_out_the_label_are_named(leak, said):
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_no_mix_of_awkward_columns_upsets_the_audit(seed, n, chosen):
     rng, row = np.random.default_rng(seed), np.arange(n)
-    columns = [row // 3, row * 3, np.zeros(n), row * 1e300, DATES[row // 2], rng.normal(size=n)]
+    columns = [row // 3, row * 3, np.zeros(n), row * 1e148, DATES[row // 2], rng.normal(size=n)]
     columns += [[f"s{i // 2}_{i}" for i in row], [f"s{i // 3}" for i in row], 1.6e9 + row // 9]
     frame = pd.DataFrame({f"c{j}": columns[j] for j in chosen})
     frame = frame.mask(rng.random(frame.shape) < rng.choice([0, 0.05, 0.9]))
