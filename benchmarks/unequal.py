@@ -20,7 +20,7 @@ METHODS = (
 
 def row(name: str, *data: object) -> str:
     with tempfile.TemporaryDirectory() as out:
-        results = classlab.run(*data, f"method=[{METHODS}]", "metric=accuracy", out=out)
+        results = classlab.run(*data, f"method=[{METHODS}]", "metric=accuracy", out=out, jobs=1)
         summary = pd.read_csv(results.folder / "summary.csv", index_col="method")
     scores = 100 * summary.accuracy
     rival = scores.drop("ensemble").idxmax()

@@ -151,6 +151,6 @@ RACES = [
             {"aeon's MultiRocket-Hydra": cross_validation},
             as_accurate,
         )
-        for name in ("GunPoint", "RacketSports")
+        for name in ("RacketSports", "GunPoint", "Ham")
     ),
 ]
