@@ -27,7 +27,7 @@ def standardise(table: Singles) -> tuple[Singles, Singles]:
     table -= mean
     variance = np.einsum("ij,ij->j", table, table) / len(table)
     varies = variance >= FLAT * mean**2 + TINY
-    factors: Singles = np.where(varies, variance * max(int(varies.sum()), 1), np.inf) ** -0.5
+    factors = np.power(np.where(varies, variance * max(varies.sum(), 1), np.inf), -0.5).astype(np.float32)
     table *= factors
     return mean, factors
 
