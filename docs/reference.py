@@ -22,8 +22,7 @@ def lines() -> Iterator[str]:
         yield f"## {kind.title()}s\n"
         for entry in registry.entries(kind):
             if entry.provider == "classlab":
-                # Other libraries' parameters change with their versions, and are in their own docs.
-                is_brief = entry.package == "sklearn" or entry.name == "minirocket" or kind == "view"
+                is_brief = kind == "view"
                 text = summary_of(entry) if is_brief else f"```text\n{describe(entry).strip()}\n```"
                 yield f"### {entry.name}\n\n{text}\n"
 

@@ -69,6 +69,12 @@ def page():
         browser.close()
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--write-docs", action="store_true", help="put the examples' output and pictures in the docs"
+    )
+
+
 def pytest_configure():
     if "CLASSLAB_DATA" in os.environ:  # Tests run commands from other folders.
         os.environ["CLASSLAB_DATA"] = str(Path(os.environ["CLASSLAB_DATA"]).resolve())
