@@ -4,7 +4,7 @@ base:
   n_cases: [40, 160, 640]
   n_features: 150
 methods:
-  channel_stats:
+  channel_forest:
     seconds: [0.0069, 0.013, 0.045]
     features: 0.16
     classes: 0.19

@@ -28,6 +28,8 @@ FITTING_CODE = (
 _IMPORT = re.compile(
     rb"^[ \t]*(?:from[ \t]+(\w+)[\w.]*[ \t]+import\b|import[ \t]+([\w., \t]+))", re.MULTILINE
 )
+_RESOLVED = re.compile(rb'\bresolve\(\s*"(\w+)",\s*\{?"(\w+)"')
+"""A component that a plugin makes by name, which counts as an import."""
 _DISTRIBUTIONS = {package: library.distribution for package, library in LIBRARIES.items()} | {
     "yaml": "PyYAML"
 }
@@ -79,6 +81,10 @@ class Sources:
         if _edited_since_import(module.partition(".")[0], code):
             return uuid4().hex, set()  # This process may be running the old code: share nothing with it.
         imported = {name for content in contents for name in _imports(content)}
+        named = {
+            (kind.decode(), name.decode()) for code in contents for kind, name in _RESOLVED.findall(code)
+        }
+        imported |= {entry.package for kind, name in named for entry in registry.candidates(name, kind)}
         wanted = imported - sys.stdlib_module_names - set(_BEAR_ON_NO_FIT)
         data = [digest(path.read_bytes()) for path in files if path not in code]
         return digest([path.name for path in files], *contents, data), wanted

@@ -17,6 +17,7 @@ from classlab.workflow.final_fit import final_model
 
 SERIES = {
     "bag_of_systems",
+    "channel_forest",
     "channel_stats",
     "dtw_knn",
     "martin_knn",

@@ -7,7 +7,10 @@ may be off by what another processor's rounding could do to a near tie.
 import re
 from difflib import SequenceMatcher
 
-_VARYING = re.compile(r"[\d.,]+ (?:[µm]?s|min|h)\b|\bm-[0-9a-f]{32}|─+|cheapest that ties is \S+")
+_VARYING = re.compile(
+    r"The cheapest that ties .*? against \S+ \w+\.|No method that ties with it is cheaper\."
+    r"|[\d.,]+ (?:[µm]?s|min|h|workers?)\b|\bm-[0-9a-f]{32}|─+"
+)
 _NUMBER = re.compile(r"(\d+(?:\.\d+)?)")
 
 

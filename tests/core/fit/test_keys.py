@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 from sklearn.dummy import DummyClassifier
 
+from classlab.sources import Sources
+
 BASE = ("method=[crc,src]", "protocol.repeats=3")
 
 
@@ -44,3 +46,7 @@ def test_a_class_from_a_notebook_is_never_served_from_the_record(planned):
 
     study = {"dataset": "wine", "method": {"mine": Mine(), "theirs": DummyClassifier()}}
     assert len(set(planned(study).keys()) & set(planned(study).keys())) == len(planned(study).keys()) // 2
+
+
+def test_a_component_that_a_plugin_makes_by_name_is_part_of_its_key():
+    assert "classlab_ridge" in Sources().fingerprints(["classlab_series"])
