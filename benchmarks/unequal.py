@@ -13,7 +13,7 @@ import classlab
 
 SHIPPED = ["japanese_vowels", "icub", "lp1", "lp2", "lp3", "lp4", "lp5"]
 METHODS = (
-    "ensemble,minirocket,multirocket_hydra,shapelets,quant,channel_stats,dtw_knn,pca_ed,"
+    "ensemble,minirocket,multirocket_hydra,shapelets,quant,channel_forest,dtw_knn,pca_ed,"
     "ssa_kernel,ssa_kl,ssa_kl_knn,martin_knn,bag_of_systems"
 )
 
