@@ -121,7 +121,7 @@ class Boosting(AdditiveTrees):
 
     def thinning(self, shape: Shape) -> str | None:
         is_thinned = shape.n_cases * (1 - 1 / self.n_folds) * self.subsample > self.max_cases
-        return f"each round draws {self.max_cases:,} of the cases" if is_thinned else None
+        return f"draws {self.max_cases:,} of the cases for each round" if is_thinned else None
 
     def diagnostics(self) -> Mapping[str, float]:
         return {"rounds": self.n_rounds_}

@@ -16,7 +16,9 @@ from classlab.study.suite import Suite, suite_name
 from classlab.study.yaml_file import read_yaml
 
 _CORES = 2
-_OVERHEAD_SECONDS = 4
+_MARGIN = 2
+"""Real data keeps a learner going for longer than the data that was timed, and the report adds fits."""
+_OVERHEAD_SECONDS = 5
 """Of the imports, the report and MLflow."""
 _MOST_REPEATS = 5
 
@@ -58,7 +60,7 @@ def within(study: Study, dataset: Dataset, name: str, protocol: Protocol) -> Siz
     suite = Suite.of(dataset.kind, dataset.shape, study.library)
     costs = read_yaml(study.library.find("cost", suite_name(dataset.kind)))
     prices = {
-        key: fit_seconds(cost, costs["base"], shape) * n_splits / _CORES
+        key: fit_seconds(cost, costs["base"], shape) * n_splits * _MARGIN / _CORES
         for key, cost in costs["methods"].items()
     }
     usual = [*dict.fromkeys([*suite.names, *suite.members])]

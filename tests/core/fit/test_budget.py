@@ -13,7 +13,7 @@ def bought(planned, seconds, *line):
 
 
 def test_a_larger_budget_buys_more_and_never_less(planned):
-    steps = [bought(planned, seconds)[:2] for seconds in (1, 7, 15, 3000)]
+    steps = [bought(planned, seconds)[:2] for seconds in (1, 9, 20, 3000)]
     sizes = [len(names) * n_splits for names, n_splits in steps]
     assert sizes == sorted(set(sizes))
     assert {"majority", "ensemble"} < set(steps[0][0])
