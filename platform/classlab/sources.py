@@ -50,8 +50,6 @@ class Sources:
 
     def __init__(self) -> None:
         self._seen: dict[str, tuple[str, set[str]]] = {}
-        self.by_source: set[str] = set()
-        """The modules whose files were read."""
         self._plugins = {entry.package for entry in registry.entries(*registry.KINDS)} - {"sklearn"}
 
     def key(self, modules: Iterable[str]) -> str:
@@ -74,7 +72,6 @@ class Sources:
         is_ours = module in self._plugins or module.startswith("classlab.")
         if not is_ours and (version := _library_version(module)):
             return version, set()
-        self.by_source.add(module)
         files = code_files(module)
         code = [path for path in files if path.suffix in CODE_SUFFIXES]
         contents = [path.read_bytes().replace(b"\r\n", b"\n") for path in code]

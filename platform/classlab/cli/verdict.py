@@ -10,15 +10,14 @@ from classlab.publish import console
 from classlab.workflow.results import Results
 
 
-def show(results: Results) -> str:
-    """Print the table and the verdict, and return what was printed."""
+def show(results: Results) -> None:
+    """Print the table and the verdict."""
     terminal = Console()
     with terminal.capture() as captured:
         terminal.print(console.renderable(results.study, results.analysis))
     with suppress(BrokenPipeError):  # `classlab ... | head` must still get its files.
         sys.stdout.write(captured.get())
         sys.stdout.flush()
-    return captured.get()
 
 
 def point_to(results: Results) -> None:
